@@ -1,0 +1,4 @@
+export { McpError, type ErrorFields, type ErrorKind } from "./error.js";
+export type * from "./api.js";
+export type * from "./options.js";
+export type * from "./protocol.js";
