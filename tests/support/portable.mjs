@@ -1,0 +1,102 @@
+// Declares and runs the tests of tests/suite/, with web APIs only.
+
+export { assert } from "./assert.mjs";
+
+const RUNTIMES = ["node", "deno", "bun", "workerd", "chromium"];
+const DEFAULT_TIMEOUT_MS = 20_000;
+/** Long enough for a runtime to report a rejection that the last test left behind. */
+const SETTLE_MS = 100;
+
+function detectRuntime() {
+  if (globalThis.navigator?.userAgent === "Cloudflare-Workers") return "workerd";
+  if (globalThis.Deno) return "deno";
+  if (globalThis.Bun) return "bun";
+  return globalThis.document ? "chromium" : "node";
+}
+
+export const runtime = detectRuntime();
+
+let urls;
+/** The URL of each running server, by name. */
+export const servers = new Proxy(
+  {},
+  {
+    get(_, name) {
+      if (!urls?.[name]) throw new Error(`servers.${String(name)} is not running, or was read outside a test`);
+      return urls[name];
+    },
+  },
+);
+
+const tests = [];
+let currentFile;
+
+/** Names the file whose tests are declared next. */
+export function beginFile(path) {
+  currentFile = path;
+}
+
+export function test(name, body, { skip = [], only = RUNTIMES, timeout = DEFAULT_TIMEOUT_MS } = {}) {
+  const unknown = [...skip, ...only].find((each) => !RUNTIMES.includes(each));
+  if (unknown) throw new Error(`"${name}" names the unknown runtime "${unknown}"`);
+  const skipped = skip.includes(runtime) || !only.includes(runtime);
+  tests.push({ name: `${currentFile}: ${name}`, body, timeout, skipped });
+}
+
+function describe(error) {
+  const stack = String(error?.stack ?? "");
+  return stack.includes(String(error?.message)) ? stack : `${error}\n${stack}`;
+}
+
+async function runOne({ body, timeout }) {
+  let timer;
+  const deadline = new Promise((_, reject) => {
+    timer = setTimeout(() => reject(new Error(`the test did not end in ${timeout} ms`)), timeout);
+  });
+  try {
+    await Promise.race([body(), deadline]);
+    return { outcome: "passed" };
+  } catch (error) {
+    return { outcome: "failed", detail: describe(error) };
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function onUncaught(listener) {
+  if (runtime === "node" || runtime === "bun") {
+    globalThis.process.on("unhandledRejection", listener).on("uncaughtException", listener);
+    return;
+  }
+  for (const type of ["unhandledrejection", "error"]) {
+    globalThis.addEventListener(type, (event) => {
+      event.preventDefault();
+      listener(type === "error" ? event.error : event.reason);
+    });
+  }
+}
+
+let reportUncaught;
+// workerd takes global listeners at module scope only.
+onUncaught((error) => {
+  if (!reportUncaught) throw error;
+  reportUncaught(error);
+});
+
+/** Runs the declared tests one at a time, and gives `print` one line of JSON for each, then one for the end. */
+export async function runTests(settings, print) {
+  urls = settings.servers;
+  const report = (event) => print(JSON.stringify({ suiteEvent: event }));
+  let latest;
+  reportUncaught = (error) =>
+    report({ name: `unhandled error in or after ${latest}`, outcome: "failed", detail: describe(error) });
+
+  for (const each of tests.filter(({ name }) => name.includes(settings.filter))) {
+    latest = each.name;
+    const started = Date.now();
+    const result = each.skipped ? { outcome: "skipped" } : await runOne(each);
+    report({ name: each.name, ms: Date.now() - started, ...result });
+  }
+  await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+  report({ outcome: "ended" });
+}
