@@ -1,10 +1,11 @@
 // Splits a `SKILL.md` into its front matter and its body, and compares the front matter with an entry's.
 
-import { parse } from "yaml";
+import { load } from "js-yaml";
 import { isRecord } from "./entry.js";
 
-/** The parser's check for repeated keys is quadratic. Real front matter is about 1 KiB. */
-const MAX_YAML_CHARACTERS = 32 * 1024;
+/** Real front matter is about 1 KiB. */
+const MAX_YAML_CHARACTERS = 64 * 1024;
+const MAX_ALIASES = 100;
 const MAX_DEPTH = 64;
 const FENCED = /^\uFEFF?---[ \t]*\r?\n([^]*?\n)---[ \t]*(?:\r?\n|$)/;
 
@@ -26,9 +27,9 @@ export function bodyAfter(expected: object, markdown: string): { body: string; f
   if (yaml.length > MAX_YAML_CHARACTERS) return { fault: `has over ${MAX_YAML_CHARACTERS} characters of front matter` };
   let actual: unknown;
   try {
-    actual = parse(yaml, { logLevel: "error", prettyErrors: false, resolveKnownTags: false });
+    actual = load(yaml, { maxAliases: MAX_ALIASES, maxDepth: MAX_DEPTH });
   } catch (error) {
-    return { fault: `has front matter that is not YAML: ${(error as Error).message}` };
+    return { fault: `has front matter that is not YAML: ${(error as Error).message.split("\n")[0]}` };
   }
   const field = differingField(expected, isRecord(actual) ? actual : {}, 0);
   if (field === undefined) return { body: markdown.slice(head.length) };
