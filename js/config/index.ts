@@ -1,0 +1,46 @@
+// `mayfly-mcp/config`: reads the `mcp.json` of Claude, Cursor or VS Code as the argument of `createHub`.
+
+import { McpError } from "mayfly-mcp";
+import { readEntry, type ServerEntry } from "./entry.js";
+import { failAt, membersOf, parseJsonc } from "./jsonc.js";
+
+export type { ServerEntry } from "./entry.js";
+
+export interface ReadServersOptions {
+  /** Leaves out the servers that are started as a command, in place of failing on the first. */
+  skipStdio?: boolean;
+}
+
+/**
+ * The enabled servers of the file's `mcpServers` or `servers`, with `${VAR}`, `${VAR:-default}` and `${env:VAR}` taken
+ * from `env`. Throws an `McpError` of kind `usage` that names the line and the server. The file chooses which
+ * variables go to which URL, so give it only those that its author may have.
+ */
+export function readServers(
+  text: string,
+  env: object = {},
+  options: ReadServersOptions = {},
+): Record<string, ServerEntry> {
+  const { skipStdio = false, ...unknown } = options ?? {};
+  const misuse = (reason: string) => new McpError({ kind: "usage", reason, mayHaveRun: false });
+  if (typeof text !== "string") throw misuse("readServers takes the file's text, as a string");
+  if (typeof env !== "object" || env === null) throw misuse("env must be an object");
+  for (const name in unknown) throw misuse(`unknown option ${JSON.stringify(name)}`);
+
+  const root = parseJsonc(text);
+  const file = membersOf(root, "the file");
+  // VS Code's settings.json and workspace files keep the servers under "mcp".
+  const nested = file.get("mcp");
+  const lists = [file.get("mcpServers"), file.get("servers"), nested && membersOf(nested, '"mcp"').get("servers")];
+  if (!lists.some(Boolean)) throw failAt(root, 'the file has neither "mcpServers" nor "servers"');
+
+  const servers = new Map<string, ServerEntry>();
+  for (const list of lists) {
+    for (const [name, node] of list ? membersOf(list, "the list of servers") : []) {
+      const entry = readEntry(name, node, env, skipStdio);
+      if (entry && servers.has(name)) throw failAt(node, "this server is listed twice", name);
+      if (entry) servers.set(name, entry);
+    }
+  }
+  return Object.fromEntries(servers);
+}

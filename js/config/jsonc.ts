@@ -1,0 +1,36 @@
+// Parses JSON with comments into nodes that know their line, for messages that name it.
+
+import { parse, type StringNode, type ValueNode } from "@humanwhocodes/momoa";
+import { McpError } from "mayfly-mcp";
+
+function failOnLine(line: number, reason: string, server?: string): McpError {
+  return new McpError({ kind: "usage", server, reason: `line ${line}: ${reason}`, mayHaveRun: false });
+}
+
+/** A reason never quotes a value, since any value may be a secret. */
+export const failAt = (node: ValueNode, reason: string, server?: string) =>
+  failOnLine(node.loc.start.line, reason, server);
+
+export function parseJsonc(text: string): ValueNode {
+  try {
+    return parse(text.replace(/^\uFEFF/, ""), { mode: "jsonc", allowTrailingCommas: true }).body;
+  } catch (error) {
+    const { line, column, message } = error as Error & { line?: number; column?: number };
+    // The parser recurses, so the only error with no position is a full stack.
+    if (line === undefined) throw failOnLine(1, "the file nests too deeply");
+    const what = message.replace(/(?<=identifier) '.*'| found.*/gs, "");
+    throw failOnLine(line, `not valid JSON at column ${column}: ${what}`);
+  }
+}
+
+/** An object's members. A repeated name is refused: a pasted entry would otherwise hide another without a word. */
+export function membersOf(node: ValueNode, what: string, server?: string): Map<string, ValueNode> {
+  if (node.type !== "Object") throw failAt(node, `${what} must be an object`, server);
+  const members = new Map<string, ValueNode>();
+  for (const member of node.members) {
+    const name = (member.name as StringNode).value;
+    if (members.has(name)) throw failAt(member.value, `${JSON.stringify(name)} appears twice in ${what}`, server);
+    members.set(name, member.value);
+  }
+  return members;
+}

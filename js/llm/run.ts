@@ -1,0 +1,80 @@
+// Answers the tool calls of one model turn. Each API's file gives only its shapes.
+
+import { McpError } from "mayfly-mcp";
+import { partsOf, type Part } from "./parts.js";
+import { offerTools, type OfferedTool, type ToolOptions, type ToolSource } from "./toolbox.js";
+
+export interface RunOptions {
+  signal?: AbortSignal;
+  /** Sees each failed call, of which the model is also told. Throw to make `run` reject. */
+  onError?(error: McpError): unknown;
+}
+
+/** The tools of a session or a hub, for one model API. They work while the session lives. */
+export interface ModelTools<Definition, Result> {
+  /** For the request's `tools`. */
+  tools: Definition[];
+  /** The optional servers and the tools that are missing from `tools`, and why. */
+  failures: McpError[];
+  /**
+   * Runs the tool calls among `items` at once, and gives one result for each, in order. A call that fails gets an error
+   * result, so the others are not lost. Rejects only with kind `aborted` or `closed`.
+   */
+  run(items: readonly { type: string }[] | null | undefined, options?: RunOptions): Promise<Result[]>;
+}
+
+/** `input` is a function because reading it can fail. */
+export interface ModelCall {
+  id: string;
+  name: string;
+  input(): unknown;
+}
+
+export interface Answer {
+  id: string;
+  parts: Part[];
+  isError: boolean;
+}
+
+export interface ModelApi<Definition, Result> {
+  define(tool: OfferedTool): Definition;
+  /** Nothing, for an item that is not a call of one of our tools. */
+  readCall(item: { type: string }): ModelCall | undefined;
+  writeResult(answer: Answer): Result;
+}
+
+export const badCall = (reason: string) =>
+  new McpError({ kind: "usage", method: "tools/call", reason, mayHaveRun: false });
+
+async function answer(tool: OfferedTool | undefined, call: ModelCall, options: RunOptions): Promise<Answer> {
+  try {
+    if (!tool) throw badCall(`there is no tool named ${JSON.stringify(call.name)}`);
+    const result = await tool.call(call.id, call.input(), options.signal);
+    return { id: call.id, parts: partsOf(result), isError: !!result.isError };
+  } catch (thrown) {
+    const error = McpError.from(thrown);
+    if (!error || error.kind === "aborted" || error.kind === "closed") throw thrown;
+    await options.onError?.(error);
+    // A model that is not told will simply call again.
+    const warning = error.mayHaveRun === false ? "" : " The tool may have run.";
+    return { id: call.id, parts: [{ text: error.message + warning }], isError: true };
+  }
+}
+
+export async function modelTools<Definition, Result>(
+  api: ModelApi<Definition, Result>,
+  mcp: ToolSource,
+  options?: ToolOptions,
+): Promise<ModelTools<Definition, Result>> {
+  const { offered, failures } = await offerTools(mcp, options);
+  return {
+    tools: Array.from(offered.values(), api.define),
+    failures,
+    async run(items, runOptions = {}) {
+      if (items && !Array.isArray(items)) throw badCall("run takes the array that holds the model's tool calls");
+      const calls = (items ?? []).flatMap((item) => api.readCall(item) ?? []);
+      const answers = await Promise.all(calls.map((call) => answer(offered.get(call.name), call, runOptions)));
+      return answers.map(api.writeResult);
+    },
+  };
+}
