@@ -2,6 +2,15 @@
 
 const SERVERS = {
   fault: ["./fault.mjs"],
+  modern: ["./sdk2.mjs"],
+  dual: ["./sdk2.mjs", { legacy: "stateless" }],
+  stateful: ["./sdk1.mjs"],
+  statefulJson: ["./sdk1.mjs", { json: true }],
+  stateless: ["./sdk1.mjs", { stateful: false }],
+  statelessJson: ["./sdk1.mjs", { stateful: false, json: true }],
+  python: ["./python.mjs"],
+  everything: ["./everything.mjs"],
+  everythingSse: ["./everything.mjs", { transport: "sse" }],
 };
 
 /** Starts the named servers, by default all. */
