@@ -9,6 +9,9 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "mayfly-mcp");
 
+/** For `run`. It keeps set-up out of output that a script may read, such as that of `npm pack`. */
+export const TO_STDERR = { stdio: ["ignore", 2, 2] };
+
 /** A failure whose message is all that the user needs. */
 export class SetupError extends Error {}
 

@@ -46,9 +46,9 @@ export const TOOLS = {
   progress: {
     description: "Reports each step, then says done",
     inputSchema: takes({ steps: integer, delayMs: integer }),
-    async run({ steps, delayMs = 0 }, { meta, notify }) {
+    async run({ steps, delayMs = 0 }, { meta, notify, signal }) {
       for (let step = 1; step <= steps; step++) {
-        if (delayMs) await sleep(delayMs);
+        if (delayMs) await sleep(delayMs, undefined, { signal });
         const params = { progressToken: meta?.progressToken, progress: step, total: steps, message: `step ${step}` };
         if (params.progressToken !== undefined) await notify({ method: "notifications/progress", params });
       }

@@ -25,8 +25,10 @@ export function createProject() {
 
 /** Packs dist/ as it stands into `folder`, and returns the tarball's path. */
 export function pack(folder) {
-  const args = ["pack", "--ignore-scripts", "--json", "--pack-destination", folder];
-  const [{ filename }] = JSON.parse(execFileSync("npm", args, { cwd: ROOT, encoding: "utf8" }));
+  const args = ["pack", "--ignore-scripts", "--json", "--loglevel=error", "--pack-destination", folder];
+  // npm 10 runs `prepare` in spite of the flag.
+  const env = { ...process.env, MAYFLY_SKIP_PREPARE: "1" };
+  const [{ filename }] = JSON.parse(execFileSync("npm", args, { cwd: ROOT, env, encoding: "utf8" }));
   return join(folder, filename);
 }
 
