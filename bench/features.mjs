@@ -1,6 +1,7 @@
 // Wide workloads for features that only this package has. They have the form of those in workloads.mjs.
 
 import { createClient, createHub } from "mayfly-mcp";
+import { clientCredentials } from "mayfly-mcp/oauth";
 import { validator } from "mayfly-mcp/schema";
 import * as data from "./fixtures.mjs";
 import { check, SERVER_URL as url } from "./fixtures.mjs";
@@ -26,7 +27,42 @@ const ROWS_SCHEMA = {
   },
 };
 
+const ISSUER = "https://sign-in.example";
+const OAUTH_DOCUMENTS = {
+  "/.well-known/oauth-protected-resource/mcp": { resource: url, authorization_servers: [ISSUER] },
+  "/.well-known/oauth-authorization-server": { issuer: ISSUER, token_endpoint: `${ISSUER}/token` },
+  "/token": { access_token: "stored", token_type: "Bearer", expires_in: 3600 },
+};
+
 export const FEATURES = {
+  "oauth-token": {
+    title: "100 sessions that each load a stored OAuth token and make a small call",
+    prepare(_, { scale }) {
+      let issued = 0;
+      function authorizationServer(target) {
+        const { pathname } = new URL(target);
+        if (pathname === "/token") issued++;
+        return Response.json(OAUTH_DOCUMENTS[pathname]);
+      }
+      const auth = clientCredentials({
+        issuer: ISSUER,
+        client: { id: "bench", secret: "bench" },
+        fetch: authorizationServer,
+      });
+      const serve = memoryServer(data.adding());
+      const fetch = (target, init) =>
+        new Headers(init.headers).get("authorization") === "Bearer stored"
+          ? serve(target, init)
+          : new Response(null, { status: 401 });
+      const client = createClient({ url, fetch, auth });
+      return (repeat) =>
+        repeat(async () => {
+          for (let done = 0; done < 10 * scale; done++)
+            await client.session((mcp) => data.smallCall({ call: (params) => mcp.callTool(params) }));
+          check(issued, 1);
+        });
+    },
+  },
   hub: {
     title: "A session that lists a hub of 20 servers with 50 tools each",
     prepare(_, { scale }) {

@@ -100,6 +100,14 @@ async function reportGrowth(hosts, runtime) {
   }
 }
 
+async function reportSize() {
+  const print = comparison("Size");
+  const sizes = (options) => byClient(async (client) => (await workerSize(client, options)).bytes / 1024);
+  const title = "Minimal Worker as wrangler bundles it, JS and wasm, gzipped";
+  print({ title, atMost: MAX_WORKER_BYTES / 1024 }, await sizes(), quantity("KB"));
+  print({ title: "The same, with `--minify`" }, await sizes({ minify: true }), quantity("KB"));
+}
+
 async function reportRuntime(runtime) {
   const print = comparison(`In ${runtime}`);
   if (runtime === "node" && isWanted("cold")) {
@@ -122,11 +130,4 @@ console.log(
   `Node ${process.versions.node} on ${cpus().length} × ${cpus()[0].model}. Medians of ${settings.rounds} rounds.`,
 );
 for (const runtime of settings.runtime) await reportRuntime(runtime);
-if (isWanted("size")) {
-  const figures = await byClient(async (client) => (await workerSize(client)).bytes / 1024);
-  const work = {
-    title: "Minimal Worker as wrangler bundles it, JS and wasm, gzipped",
-    atMost: MAX_WORKER_BYTES / 1024,
-  };
-  comparison("Size")(work, figures, quantity("KB"));
-}
+if (isWanted("size")) await reportSize();

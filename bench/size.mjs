@@ -11,7 +11,7 @@ import { benchFile, withEntry } from "./hosts.mjs";
 export const MAX_WORKER_BYTES = 64 * 1024;
 
 /** The gzipped bytes of the upload, JS and wasm together as wrangler counts them, and the names of its files. */
-export function workerSize(client) {
+export function workerSize(client, { minify = false } = {}) {
   const source = `
     import { create } from ${JSON.stringify(benchFile(`clients/${client}.mjs`))};
     const client = create({ url: "https://weather.example/mcp" });
@@ -20,7 +20,7 @@ export function workerSize(client) {
     };`;
   return withEntry(source, async (entry, cwd) => {
     const wrangler = benchFile("../node_modules/wrangler/bin/wrangler.js");
-    const settings = ["--outdir=out", "--name=minimal", "--compatibility-date=2026-12-01"];
+    const settings = ["--outdir=out", "--name=minimal", "--compatibility-date=2026-12-01", `--minify=${minify}`];
     // Without its banner, wrangler does not look for a newer version of itself.
     const env = {
       ...process.env,
