@@ -24,6 +24,9 @@ const STEPS_FOR_A_RULE = 16;
 const STEPS_FOR_A_MEMBER = 4;
 const MAX_RULE_DEPTH = 800;
 
+/** Engines keep a large object as a hash table, whose keys they sort for each listing. */
+const stepsToList = ({ length }: string[]) => length * STEPS_FOR_A_MEMBER * (length > 128 ? 8 : 1);
+
 const NO_REFERENCES = {};
 const fault = (reason: string): Fault => ({ path: "", reason });
 
@@ -41,7 +44,7 @@ class Evaluation {
     if (this.scope.push(rule.resource) > MAX_RULE_DEPTH)
       throw new Refusal(`the schema's references loop, or nest deeper than ${MAX_RULE_DEPTH} levels`);
     const keys = isObject(value) ? Object.keys(value) : undefined;
-    const extent = keys ? keys.length * STEPS_FOR_A_MEMBER : typeof value === "string" ? value.length >> 2 : 0;
+    const extent = keys ? stepsToList(keys) : typeof value === "string" ? value.length >> 2 : 0;
     this.budget.spend(STEPS_FOR_A_RULE + rule.cost + extent);
     const seen: Seen = outer || rule.unevaluatedProperties || rule.unevaluatedItems ? new Set() : undefined;
     const found =
