@@ -1,0 +1,50 @@
+// One test's own view of a real server: a URL that names the test, and what the server saw under it.
+
+const POLL_MS = 10;
+const PATIENCE_MS = 10_000;
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const textOf = (result) => result.content[0].text;
+export const tool = (name, args = {}) => ({ name, arguments: args });
+
+/** Waits for `condition` to give a true value, and returns it. */
+export async function eventually(condition) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const value = await condition();
+    if (value) return value;
+  }
+  throw new Error(`this never came true: ${condition}`);
+}
+
+/** `settings` are those of tests/servers/: pageSize, ttl, scope, badTool and revision. */
+export function watch(serverUrl, settings = {}) {
+  const id = crypto.randomUUID();
+  const url = `${serverUrl}?${new URLSearchParams({ test: id, ...settings })}`;
+  const log = async () => (await fetch(new URL(`/log?test=${id}`, url))).json();
+  const nameOf = ({ message, httpMethod }) => (message ? (message.method ?? "response") : httpMethod);
+  const requests = async (name) => (await log()).requests.filter((each) => !name || nameOf(each) === name);
+  let reported = 0;
+  return {
+    id,
+    url,
+    log,
+    /** The recorded requests, or those of one MCP or HTTP method. */
+    requests,
+    count: async (name) => (await requests(name)).length,
+    noted: (note) => eventually(async () => (await log()).notes.includes(note)),
+
+    /** The names of the requests since the last look. */
+    async sent() {
+      const names = (await requests()).map(nameOf).slice(reported);
+      reported += names.length;
+      return names;
+    },
+
+    /** Waits until no stream and no session is open. */
+    idle: () =>
+      eventually(async () => {
+        const { requests, sessions } = await log();
+        return sessions.length === 0 && !requests.some(({ open }) => open);
+      }),
+  };
+}
