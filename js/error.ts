@@ -171,3 +171,8 @@ export class McpError extends Error {
     }
   }
 }
+
+/** From the fields that Rust gives. Those of a hub hold further errors. */
+export function toError(fields: ErrorFields): McpError {
+  return fields instanceof McpError ? fields : new McpError({ ...fields, failures: fields.failures?.map(toError) });
+}

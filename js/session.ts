@@ -1,0 +1,107 @@
+// A session: each method starts a job in Rust, and turns its failure into an McpError.
+
+import * as wasm from "mayfly:wasm";
+import type { Session } from "./api.js";
+import { CALL, FILTER, check, isObject, usage } from "./check.js";
+import { enter } from "./driver.js";
+import { toError, type ErrorFields } from "./error.js";
+import { ASYNC_DISPOSE, handled, ignore } from "./scoped.js";
+import { onAbort } from "./signals.js";
+import { subscribe, type Started } from "./subscription.js";
+
+/** For exports that only stop a job. If one traps, the job is rejected anyway. */
+function stop(call: () => { value: void }) {
+  try {
+    enter(call);
+  } catch {
+    // See above.
+  }
+}
+
+export function createSession(scope: wasm.ScopeRecord, scopeSignal?: AbortSignal): Session {
+  const server = scope.name;
+
+  /** `read` gives the params, and may throw a usage error. */
+  function start(name: string, read: () => unknown, options: unknown, onEvent?: () => void): Started {
+    try {
+      let checked = check(options, CALL, { server });
+      if (onEvent) checked = { ...checked, onEvent };
+      const params = read();
+      const job = enter(() => wasm.start(scope, name, params, checked));
+      const abort = (reason: unknown) => stop(() => wasm.abort(job, reason));
+      const unwatchCall = onAbort(checked?.signal as AbortSignal | undefined, abort);
+      const unwatchScope = scopeSignal === checked?.signal ? undefined : onAbort(scopeSignal, abort);
+      const unwatch = () => (unwatchCall?.(), unwatchScope?.());
+      const promise: Promise<unknown> = job.promise.then(
+        (value) => (unwatch(), value),
+        (failure: ErrorFields) => {
+          unwatch();
+          handled(promise);
+          throw toError({ server, method: job.method, mayHaveRun: job.mayHaveRun, ...failure });
+        },
+      );
+      return { job, promise, leave: () => stop(() => wasm.leave(job)) };
+    } catch (thrown) {
+      return { promise: handled(Promise.reject(thrown)), leave: ignore };
+    }
+  }
+
+  const object = (value: unknown, what: string) => {
+    if (!isObject(value)) throw usage(`${what} must be an object`, { server });
+    return value;
+  };
+  const call = (name: string, read: () => unknown, options: unknown) =>
+    start(name, read, options).promise as Promise<never>;
+  const listing = (name: string) => (options: unknown) => call(name, ignore, options);
+  const asking = (name: string) => (params: unknown, options: unknown) =>
+    call(name, () => object(params, "params"), options);
+
+  async function close() {
+    try {
+      await enter(() => wasm.close(scope));
+    } catch {
+      // Clean-up never hides the first error.
+    }
+  }
+
+  async function detach() {
+    try {
+      return enter(() => wasm.detach(scope));
+    } finally {
+      await close();
+    }
+  }
+
+  return {
+    discover: listing("discover"),
+    listTools: listing("listTools"),
+    listResources: listing("listResources"),
+    listResourceTemplates: listing("listResourceTemplates"),
+    listPrompts: listing("listPrompts"),
+    callTool: asking("callTool"),
+    readResource: asking("readResource"),
+    getPrompt: asking("getPrompt"),
+    complete: asking("complete"),
+    startTask: asking("startTask"),
+    getTask: asking("getTask"),
+    updateTask: asking("updateTask"),
+    cancelTask: asking("cancelTask"),
+    awaitTask: asking("awaitTask"),
+    answer: (pending, responses, options) =>
+      call("answer", () => ({ pending, responses: object(responses, "responses") }), options),
+    request(method, params = {}, options) {
+      const read = () => {
+        if (typeof method !== "string" || !method) throw usage("method must be a name", { server });
+        return { method, params: object(params, "params") };
+      };
+      return call("request", read, options);
+    },
+    listen: (filter, options) =>
+      subscribe((onEvent) =>
+        start("listen", () => check(filter ?? null, FILTER, { server }, "filter."), options, onEvent),
+      ),
+    detach: () => handled(detach()),
+    close,
+    [ASYNC_DISPOSE]: close,
+  };
+}

@@ -1,0 +1,83 @@
+// Builds dist/: the wasm, one bundle of the facade for each way to load it, the optional entries and the types.
+//
+//   --skip-wasm   reuse the last wasm
+//   --trap        build the main entry into target/trap-dist, with the method `mayfly/trap` that tests use
+
+import { execFileSync } from "node:child_process";
+import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const trap = process.argv.includes("--trap");
+const skipWasm = process.argv.includes("--skip-wasm");
+const glue = trap ? "target/trap-glue" : "target/glue";
+const dist = trap ? "target/trap-dist" : "dist";
+const wasm = join(glue, "mayfly.wasm");
+
+const run = (command, args, env) => execFileSync(command, args, { stdio: "inherit", env: { ...process.env, ...env } });
+const runPackage = (script, args) => run(process.execPath, [join("node_modules", script), ...args]);
+
+function buildWasm() {
+  const features = trap ? "bindings,test-trap" : "bindings";
+  const target = ["--target", "wasm32-unknown-unknown", "--target-dir", "target/npm"];
+  const crate = ["--lib", "--crate-type", "cdylib", "--no-default-features", "--features", features];
+  // SIMD is for the search for line ends. Every supported runtime has it.
+  run("cargo", ["rustc", "--release", "--locked", ...target, ...crate], { RUSTFLAGS: "-Ctarget-feature=+simd128" });
+  run("wasm-bindgen", [
+    "target/npm/wasm32-unknown-unknown/release/mayfly_mcp.wasm",
+    ...["--target", "web", "--out-dir", glue, "--no-typescript", "--omit-default-module-path"],
+    "--experimental-reset-state-function",
+  ]);
+  const strip = ["--strip-debug", "--strip-producers", "--strip-target-features"];
+  runPackage("binaryen/bin/wasm-opt", [join(glue, "mayfly_mcp_bg.wasm"), "-Oz", ...strip, "-o", wasm]);
+}
+
+const common = { bundle: true, format: "esm", target: "es2022", logLevel: "warning", legalComments: "none" };
+
+/** `wasmImport` is how the runtime imports a compiled module. Without it the wasm is inlined. */
+function buildMain(name, wasmImport) {
+  const sources = {
+    "mayfly:wasm": join(glue, "mayfly_mcp.js"),
+    "mayfly:driver": "js/driver.ts",
+    "mayfly:loader": wasmImport ? "js/loaders/imported.ts" : "js/loaders/inline.ts",
+    "mayfly:base64": wasm,
+  };
+  const resolve = ({ path }) =>
+    path === "mayfly:module" ? { path: wasmImport, external: true } : { path: join(process.cwd(), sources[path]) };
+  return build({
+    ...common,
+    entryPoints: ["js/index.ts"],
+    outfile: join(dist, `${name}.js`),
+    loader: { ".wasm": "base64" },
+    minify: true,
+    // wasm-bindgen lists an import's module once for each function.
+    logOverride: { "duplicate-object-key": "silent" },
+    plugins: [{ name: "mayfly", setup: ({ onResolve }) => onResolve({ filter: /^mayfly:/ }, resolve) }],
+  });
+}
+
+/** `./dist/x.js` is built from js/x/index.ts, and `./dist/x-y.js` from js/x/y.ts. */
+function buildOptionalEntries() {
+  const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
+  const entryPoints = Object.entries(exports)
+    .filter(([subpath, targets]) => subpath !== "." && targets.default)
+    .map(([, targets]) => {
+      const [, out, folder, file = "index"] = /(([a-z]+)(?:-([a-z-]+))?)\.js$/.exec(targets.default);
+      return { in: `js/${folder}/${file}.ts`, out };
+    })
+    .filter((entry) => existsSync(entry.in));
+  return build({ ...common, entryPoints, outdir: dist, packages: "external", external: ["mayfly-mcp"] });
+}
+
+if (!skipWasm) buildWasm();
+mkdirSync(dist, { recursive: true });
+copyFileSync(wasm, join(dist, "mayfly.wasm"));
+await Promise.all([
+  buildMain("index"),
+  buildMain("workerd", "./mayfly.wasm"),
+  buildMain("edge-light", "./mayfly.wasm?module"),
+  trap || buildOptionalEntries(),
+]);
+if (!trap && !skipWasm) runPackage("typescript/bin/tsc", ["--emitDeclarationOnly", "--outDir", join(dist, "types")]);

@@ -1,0 +1,119 @@
+//! Gathers one message as host text, under a budget that all messages of the isolate share.
+//!
+//! Within the budget every message grows freely. Past it, one large message at a time holds the overdraft and the
+//! others stop reading. They wait on timers of their own, since one request must never wake another.
+
+use super::{Js, now, sleep, value::SingleThreaded, word};
+use crate::wire::text::whole_characters;
+use alloc::{rc::Rc, vec::Vec};
+use core::cell::Cell;
+
+/// More bytes than this do not wait in wasm memory for the next chunk.
+const SPILL_BYTES: usize = 4096;
+/// A message smaller than this never waits, so that large ones cannot hold up ordinary calls.
+const SMALL_BYTES: f64 = 128.0 * 1024.0;
+const RECHECK_MS: f64 = 10.0;
+/// A holder of the overdraft that gains nothing for this long, while others wait, loses its text.
+const STALL_MS: f64 = 1000.0;
+
+struct Isolate {
+    buffered: Cell<f64>,
+    overdraft: Cell<Option<Rc<Spilled>>>,
+}
+
+static ISOLATE: SingleThreaded<Isolate> =
+    SingleThreaded(Isolate { buffered: Cell::new(0.0), overdraft: Cell::new(None) });
+
+/// The part of a message that is already host text.
+#[derive(Default)]
+struct Spilled {
+    text: Cell<Option<Js>>,
+    bytes: Cell<f64>,
+    grew_at: Cell<f64>,
+    evicted: Cell<bool>,
+}
+
+impl Spilled {
+    fn take(&self) -> Option<Js> {
+        ISOLATE.0.buffered.update(|all| all - self.bytes.take());
+        let holder = ISOLATE.0.overdraft.take();
+        ISOLATE.0.overdraft.set(holder.filter(|holder| !core::ptr::eq(&**holder, self)));
+        self.text.take()
+    }
+}
+
+#[derive(Default)]
+pub struct TextBuffer {
+    spilled: Rc<Spilled>,
+    tail: Vec<u8>,
+}
+
+impl TextBuffer {
+    pub fn len(&self) -> f64 {
+        self.spilled.bytes.get() + self.tail.len() as f64
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.tail.extend_from_slice(bytes);
+    }
+
+    /// Empties the buffer. An evicted message comes out empty.
+    pub fn take(&mut self) -> Js {
+        let tail = Js::decode(&core::mem::take(&mut self.tail));
+        match self.spilled.take() {
+            _ if self.spilled.evicted.get() => word("").clone(),
+            Some(text) => text.plus(&tail),
+            None => tail,
+        }
+    }
+
+    /// Whether the text was dropped to let other messages through.
+    pub fn is_evicted(&self) -> bool {
+        self.spilled.evicted.get()
+    }
+
+    /// Waits until `budget` lets this message grow. Call it before each read.
+    pub async fn reserve(&mut self, budget: f64) {
+        self.spill();
+        while !self.may_grow(budget) {
+            sleep(RECHECK_MS).await;
+        }
+    }
+
+    fn spill(&mut self) {
+        if self.tail.len() < SPILL_BYTES {
+            return;
+        }
+        let Some((whole, rest)) = self.tail.split_at_checked(whole_characters(&self.tail)) else { return };
+        let (spilled, piece, bytes) = (&self.spilled, Js::decode(whole), whole.len() as f64);
+        spilled.text.set(Some(spilled.text.take().unwrap_or(word("").clone()).plus(&piece)));
+        spilled.bytes.update(|held| held + bytes);
+        spilled.grew_at.set(now());
+        ISOLATE.0.buffered.update(|all| all + bytes);
+        self.tail = rest.to_vec();
+    }
+
+    fn may_grow(&self, budget: f64) -> bool {
+        let isolate = &ISOLATE.0;
+        if isolate.buffered.get() <= budget || self.len() < SMALL_BYTES {
+            return true;
+        }
+        if let Some(holder) = isolate.overdraft.take().filter(|holder| !Rc::ptr_eq(holder, &self.spilled)) {
+            if now() - holder.grew_at.get() < STALL_MS {
+                isolate.overdraft.set(Some(holder));
+                return false;
+            }
+            holder.evicted.set(true);
+            holder.take();
+        }
+        self.spilled.grew_at.set(now());
+        isolate.overdraft.set(Some(self.spilled.clone()));
+        true
+    }
+}
+
+impl Drop for TextBuffer {
+    fn drop(&mut self) {
+        self.spilled.take();
+    }
+}

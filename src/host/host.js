@@ -1,0 +1,128 @@
+// The JavaScript operations that js-sys lacks, or offers only in a form that can throw through wasm.
+
+export function get(object, key) {
+  try {
+    return object?.[key];
+  } catch {
+    return undefined;
+  }
+}
+
+export function put(object, key, value) {
+  object[key] = value;
+}
+
+/** Leaves off absent arguments, which a callee such as `push` would count. */
+export function apply(callee, receiver, a, b) {
+  return b !== undefined
+    ? callee.call(receiver, a, b)
+    : a !== undefined
+      ? callee.call(receiver, a)
+      : callee.call(receiver);
+}
+
+export const invoke = (receiver, name, a, b) => apply(receiver[name], receiver, a, b);
+
+/** For calls whose failure changes nothing: neither a throw nor a rejection gets out. */
+export function attempt(receiver, name, a, b) {
+  try {
+    const outcome = invoke(receiver, name, a, b);
+    if (outcome instanceof Promise) outcome.catch(() => {});
+    return outcome;
+  } catch {
+    return undefined;
+  }
+}
+
+export const later = (receiver, name, a) => () => void attempt(receiver, name, a);
+
+export const root = () => globalThis;
+
+export const construct = (name, a) => (a === undefined ? new globalThis[name]() : new globalThis[name](a));
+
+export const object = () => ({});
+
+export const merged = (a, b) => ({ ...a, ...b });
+
+/** The discriminants of `Type` in value.rs. */
+export function type(value) {
+  if (value === undefined || value === null) return 0;
+  if (typeof value === "object") return Array.isArray(value) ? 2 : 1;
+  return typeof value === "string" ? 3 : typeof value === "number" ? 4 : typeof value === "function" ? 5 : 6;
+}
+
+export const number = (value, otherwise) => (typeof value === "number" ? value : otherwise);
+
+function shown(value) {
+  try {
+    return typeof value === "object" ? String(JSON.stringify(value)) : String(value);
+  } catch {
+    return "[unprintable]";
+  }
+}
+
+export const concat = (a, b) => (typeof a === "string" ? a : shown(a)) + (typeof b === "string" ? b : shown(b));
+
+export const fill = (template, ...values) => template.replace(/%/g, () => shown(values.shift()));
+
+// A byte order mark is kept, as the bytes may be the middle of a message.
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+export const decode = (bytes) => decoder.decode(bytes);
+
+const patterns = new Map();
+
+export function matches(text, source) {
+  if (!patterns.has(source)) patterns.set(source, new RegExp(source, "i"));
+  return typeof text === "string" && patterns.get(source).test(text);
+}
+
+export function deferred() {
+  const parts = { promise: undefined, resolve: undefined, reject: undefined };
+  parts.promise = new Promise((resolve, reject) => {
+    parts.resolve = resolve;
+    parts.reject = reject;
+  });
+  return parts;
+}
+
+const MAX_REDACTED_DEPTH = 200;
+
+/** The very `value` if it can be cloned and holds none of `secrets`; otherwise a copy of which both are true. */
+export function redact(value, secrets) {
+  // Longest first, so that a part never spoils the match of a whole.
+  secrets.sort((a, b) => b.length - a.length);
+  const copies = new Map();
+  let changed = false;
+  const copy = (item, depth) => {
+    if (typeof item === "string") {
+      const clean = secrets.reduce((text, secret) => text.replaceAll(secret, "[redacted]"), item);
+      changed ||= clean !== item;
+      return clean;
+    }
+    if (typeof item === "function" || typeof item === "symbol") return `[${typeof item}]`;
+    if (typeof item !== "object" || item === null) return item;
+    if (copies.has(item)) return copies.get(item);
+    if (ArrayBuffer.isView(item) || item instanceof Date) return structuredClone(item);
+    if (depth > MAX_REDACTED_DEPTH) return ((changed = true), "[too deep]");
+    const source = item instanceof Map || item instanceof Set ? [...item] : item;
+    const isError = item instanceof Error;
+    const twin = isError ? new Error() : Array.isArray(source) ? [] : {};
+    copies.set(item, twin);
+    const keys = Object.keys(source);
+    for (const key of isError ? ["name", "message", "stack", "cause", "errors", ...keys] : keys) {
+      const inner = copy(get(source, key), depth + 1);
+      const property = { value: inner, enumerable: !isError || keys.includes(key), writable: true, configurable: true };
+      if (inner !== undefined) Object.defineProperty(twin, copy(key), property);
+    }
+    return twin;
+  };
+  let twin = "[unreadable]";
+  try {
+    twin = copy(value, 0);
+    if (!changed && typeof value !== "string") structuredClone(value);
+    return changed ? twin : value;
+  } catch {
+    return twin;
+  }
+}

@@ -1,0 +1,20 @@
+//! The only code that touches the JavaScript host: its values, promises, timers and streams.
+
+#[macro_use]
+mod record;
+
+mod body;
+mod buffer;
+mod task;
+mod time;
+mod value;
+
+pub use body::{Abort, Body};
+pub use buffer::TextBuffer;
+pub use record::{Record, Slot};
+pub use task::{Deferred, Settled, Undo, Work, later, spawn};
+pub use time::{now, random, sleep, within};
+pub use value::{Items, Js, NONE, word};
+
+#[cfg(not(feature = "api"))]
+pub use task::driven;

@@ -1,0 +1,75 @@
+//! Where futures meet promises. The npm package and the Rust API differ here and nowhere else.
+
+use super::{Js, value::imports, word};
+use alloc::boxed::Box;
+use core::pin::Pin;
+
+#[cfg(not(feature = "api"))]
+pub mod driven;
+#[cfg(not(feature = "api"))]
+use driven as executor;
+
+#[cfg(feature = "api")]
+mod queued;
+#[cfg(feature = "api")]
+use queued as executor;
+
+pub(super) use executor::extend_lease;
+pub use executor::{Settled, spawn};
+
+/// What `spawn` runs: it resolves or rejects a promise.
+pub type Work = Pin<Box<dyn Future<Output = Result<Js, Js>>>>;
+
+record! {
+    /// A promise with its `resolve` and `reject` methods.
+    pub struct Deferred {
+        promise: Js,
+    }
+}
+
+impl Deferred {
+    pub fn new() -> Self {
+        Self(Js(imports::deferred()))
+    }
+
+    #[inline(never)]
+    pub fn resolve(&self, value: &Js) {
+        self.call1("resolve", value);
+    }
+
+    #[inline(never)]
+    pub fn settled(&self) -> Settled {
+        Settled::new(&self.promise())
+    }
+}
+
+/// A host function that calls `receiver[method](argument)` and ignores the outcome.
+pub fn later(receiver: &Js, method: &'static str, argument: &Js) -> Js {
+    Js(imports::later(&receiver.0, &word(method).0, &argument.0))
+}
+
+/// A host call that is made when this guard drops. The host holds it too, because a trap runs no destructor.
+pub struct Undo {
+    action: Js,
+    armed: bool,
+}
+
+impl Undo {
+    #[inline(never)]
+    pub fn new(receiver: &Js, method: &'static str, argument: &Js) -> Self {
+        let action = later(receiver, method, argument);
+        executor::hold(&action.0);
+        Self { action, armed: true }
+    }
+
+    pub fn disarm(&mut self) {
+        self.armed = false;
+    }
+}
+
+impl Drop for Undo {
+    #[inline(never)]
+    fn drop(&mut self) {
+        executor::release(&self.action.0, self.armed);
+    }
+}

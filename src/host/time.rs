@@ -1,0 +1,52 @@
+//! The clock, timers and jitter.
+
+use super::{Deferred, Js, Settled, Undo, task::extend_lease};
+use core::{
+    future::poll_fn,
+    pin::Pin,
+    task::{Context, Poll},
+};
+
+/// The longest delay that `setTimeout` takes; a longer one fires at once.
+const MAX_DELAY_MS: f64 = i32::MAX as f64;
+
+pub fn now() -> f64 {
+    js_sys::Date::now()
+}
+
+/// In `0.0..1.0`.
+pub fn random() -> f64 {
+    js_sys::Math::random()
+}
+
+/// A timer, cleared on drop.
+pub struct Sleep {
+    fired: Settled,
+    _clear: Undo,
+}
+
+#[inline(never)]
+pub fn sleep(ms: f64) -> Sleep {
+    let (root, fired, ms) = (Js::root(), Deferred::new(), ms.min(MAX_DELAY_MS));
+    let timer = root.call2("setTimeout", &fired.get("resolve"), &Js::from_number(ms));
+    extend_lease(ms);
+    Sleep { fired: fired.settled(), _clear: Undo::new(&root, "clearTimeout", &timer) }
+}
+
+impl Future for Sleep {
+    type Output = ();
+
+    #[inline(never)]
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<()> {
+        Pin::new(&mut self.fired).poll(context).map(drop)
+    }
+}
+
+/// The output of `work`, or `None` if it takes longer than `ms`.
+pub fn within<F: Future + Unpin>(ms: f64, mut work: F) -> impl Future<Output = Option<F::Output>> {
+    let mut timer = sleep(ms);
+    poll_fn(move |context| match Pin::new(&mut work).poll(context) {
+        Poll::Ready(output) => Poll::Ready(Some(output)),
+        Poll::Pending => Pin::new(&mut timer).poll(context).map(|()| None),
+    })
+}

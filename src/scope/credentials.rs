@@ -1,0 +1,111 @@
+//! Layers the headers and `auth` of a client, a scope and a call, and knows which of their values are secret.
+
+use crate::{
+    error::{Kind, Result},
+    host::{Js, NONE, word},
+    wire::header::{AUTHORIZATION, is_token, value_fault},
+};
+
+/// Headers that the protocol or the connection owns. A gateway may hand us all of an incoming request's.
+const RESERVED: &str = "^(accept|host|connection|keep-alive|upgrade|expect|te|transfer-encoding|last-event-id|\
+    content-(type|length|encoding)|mcp-(session-id|protocol-version|method|name))$";
+const CREDENTIAL_NAME: &str = "auth|key|token|secret|cookie|pass|session|sig|credential";
+const SCHEME_OR_COOKIE_NAME: &str = "(?:^|; *)[\\w-]+[ =]+";
+/// A path segment that looks made by a machine, as in servers whose URL is the key.
+const SECRET_SEGMENT: &str = "^(?=.*\\d).{10}|^.{16}";
+/// Shorter values would blank out ordinary words.
+const MIN_CREDENTIAL_LENGTH: f64 = 4.0;
+const MIN_OTHER_LENGTH: f64 = 8.0;
+
+/// Gives `level` the `headers` and `auth` of `base`, overridden by `options`.
+///
+/// `options.headers` is an array of pairs. A string `auth` becomes a header, so `level.auth` is a source or a provider.
+pub fn layer(level: &Js, base: &Js, options: &Js) -> Result<()> {
+    let (mut headers, mut auth) = (base.get("headers"), base.get("auth"));
+    let (own_headers, own_auth) = (options.get("headers"), options.get("auth"));
+    if own_headers.is_present() || own_auth.is_present() {
+        let own = checked(&own_headers)?;
+        headers = headers.merged(NONE);
+        if own.has(AUTHORIZATION) && own_auth.is_present() {
+            return Err(Kind::Usage.because("auth and an Authorization header are both given; keep one"));
+        }
+        if own.has(AUTHORIZATION) || own_auth.is_present() {
+            headers.remove(AUTHORIZATION);
+            auth = own_auth;
+        }
+        if auth.is_string() {
+            own.set(AUTHORIZATION, &bearer(&core::mem::replace(&mut auth, Js::none()))?);
+        }
+        headers = headers.merged(&own);
+    }
+    level.set("headers", &headers);
+    level.set("auth", &auth);
+    Ok(())
+}
+
+fn checked(pairs: &Js) -> Result<Js> {
+    let headers = Js::dictionary();
+    for pair in pairs.items() {
+        let (name, value) = (pair.get("0").call0("toLowerCase"), pair.get("1"));
+        // The name is not repeated: a whole header line, token and all, is a common mistake.
+        if !is_token(&name.to_rust()) {
+            return Err(Kind::Usage.because("a header name is not an HTTP token"));
+        }
+        check_header_value(&Js::fill("header %", &name, NONE), &value)?;
+        if !name.matches(RESERVED) {
+            let earlier = headers.at(&name);
+            headers.put(&name, &if earlier.is_present() { Js::fill("%, %", &earlier, &value) } else { value });
+        }
+    }
+    Ok(headers)
+}
+
+/// `subject` names the value in the error, which never shows it.
+pub fn check_header_value(subject: &Js, value: &Js) -> Result<()> {
+    match if value.is_string() { value_fault(&value.to_rust()) } else { Some("no string") } {
+        Some(fault) => Err(Kind::Usage.about_both("% holds %", subject, word(fault))),
+        None => Ok(()),
+    }
+}
+
+pub fn bearer(token: &Js) -> Result<Js> {
+    check_header_value(word("the auth token"), token)?;
+    if token.matches("^\\s*$") {
+        return Err(Kind::Usage.because("the auth token is empty"));
+    }
+    Ok(word("Bearer ").clone().plus(token))
+}
+
+pub fn has_any(level: &Js) -> bool {
+    level.has("auth") || level.get("headers").keys().any(|name| name.matches(CREDENTIAL_NAME))
+}
+
+/// Every text that no error may show. `issued` has the tokens and session ids that the scope was given.
+pub fn secrets(url: &Js, header_sets: &[Js], issued: &Js) -> Js {
+    let all = Js::array();
+    let add = |name: &Js, value: &Js| {
+        let shortest = if name.matches(CREDENTIAL_NAME) { MIN_CREDENTIAL_LENGTH } else { MIN_OTHER_LENGTH };
+        if value.len() >= shortest {
+            all.push(value);
+            all.push(&Js::root().call1("encodeURIComponent", value).or(value));
+            all.push(&value.call2("replaceAll", word("/"), word("\\/")));
+        }
+    };
+    issued.items().for_each(|secret| add(word("secret"), &secret));
+    for headers in header_sets {
+        for name in headers.keys() {
+            let value = headers.at(&name).call0("trim");
+            add(&name, &value);
+            if name.matches(CREDENTIAL_NAME) {
+                let parts = value.call1("split", &Js::construct("RegExp", word(SCHEME_OR_COOKIE_NAME)));
+                parts.items().for_each(|part| add(&name, &part));
+            }
+        }
+    }
+    url.get("searchParams").items().for_each(|pair| add(&pair.get("0"), &pair.get("1")));
+    // The pairs as they were spelled.
+    url.get("search").call1("slice", word("1")).call1("split", word("&")).items().for_each(|pair| add(NONE, &pair));
+    let segments = url.get("pathname").call1("split", word("/"));
+    segments.items().filter(|segment| segment.matches(SECRET_SEGMENT)).for_each(|segment| add(NONE, &segment));
+    all
+}

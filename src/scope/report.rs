@@ -1,0 +1,63 @@
+//! What a job tells the outside: diagnostics and its final failure, both without secrets.
+
+use super::{Job, credentials};
+use crate::{
+    error::Failure,
+    host::{Js, NONE, now, word},
+};
+
+const MAX_REASON_LENGTH: f64 = 400.0;
+const MAX_EXCERPT_LENGTH: f64 = 512.0;
+
+impl Job {
+    /// Sends a diagnostic, if anyone listens. `details` runs only then.
+    pub fn diagnose(&self, kind: &'static str, details: impl FnOnce() -> Js) {
+        if self.option("onDiagnostic").is_present() {
+            self.emit(kind, details());
+        }
+    }
+
+    /// A diagnostic that has only a reason.
+    #[inline(never)]
+    pub fn remark(&self, kind: &'static str, reason: &Js) {
+        self.diagnose(kind, || Js::with("reason", reason));
+    }
+
+    #[inline(never)]
+    pub fn remark_retry(&self, reason: &Js, delay_ms: f64) {
+        self.diagnose("retry", || Js::with("reason", reason).and("delayMs", &Js::from_number(delay_ms)));
+    }
+
+    #[inline(never)]
+    fn emit(&self, kind: &'static str, details: Js) {
+        if details.has("reason") {
+            details.set("reason", &cut(&details.get("reason").redacted(&self.secrets()), MAX_REASON_LENGTH));
+        }
+        let event = Js::with("type", word(kind)).and("server", &self.scope().name()).and("method", &self.method());
+        let event = event.and("time", &Js::from_number(now())).merged(&details);
+        self.option("onDiagnostic").call2("call", NONE, &event);
+    }
+
+    /// The failure as the caller gets it.
+    pub fn publish(&self, failure: &Failure) -> Failure {
+        let (failure, secrets) = (failure.copy(), self.secrets());
+        for field in ["reason", "body", "data", "cause", "challenge", "result"] {
+            failure.set(field, &failure.get(field).redacted(&secrets));
+        }
+        // Cut only now, or half of a secret could stay.
+        failure.set_reason(&cut(&failure.reason(), MAX_REASON_LENGTH));
+        failure.set("body", &cut(&failure.get("body"), MAX_EXCERPT_LENGTH));
+        let may_have_run = Js::from_bool(self.may_have_run());
+        failure.with("server", &self.scope().name()).with("method", &self.method()).with("mayHaveRun", may_have_run)
+    }
+
+    fn secrets(&self) -> Js {
+        let scope = self.scope();
+        // A call can replace the scope's credentials, and a shared handshake can fail with either.
+        credentials::secrets(&scope.client().url(), &[scope.get("headers"), self.headers()], &scope.secrets())
+    }
+}
+
+fn cut(text: &Js, length: f64) -> Js {
+    text.call2("slice", NONE, &Js::from_number(length))
+}

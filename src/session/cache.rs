@@ -1,0 +1,167 @@
+//! Keeps results for as long as the server allows, and private ones for the same credentials only.
+//! 2026-07-28, Caching.
+//!
+//! Entries are JSON text, so that no caller can change one.
+
+use super::{
+    request::{Request, capabilities},
+    store::{self, Entry},
+};
+use crate::{
+    error::Result,
+    host::{Js, now, word},
+    scope::{Job, limits::CACHE_BYTES},
+    transport::current_token,
+};
+
+const MAX_TTL_MS: f64 = 30.0 * 24.0 * 3_600_000.0;
+/// What an entry costs beside its key and text.
+const ENTRY_OVERHEAD: f64 = 128.0;
+
+/// How long, and for whom, a result of one or more pages holds.
+pub struct Freshness {
+    /// When the first page was asked for. A change after that makes all of it stale.
+    asked_at: f64,
+    expires: f64,
+    is_public: bool,
+}
+
+impl Freshness {
+    pub fn new(job: &Job) -> Self {
+        Self { asked_at: job.client().tick(), expires: f64::INFINITY, is_public: true }
+    }
+
+    pub fn include(&mut self, job: &Job, page: &Js) {
+        let ttl = page.number("ttlMs", job.option("cacheTtl").number_or(0.0));
+        self.expires = if ttl > 0.0 { self.expires.min(now() + ttl.min(MAX_TTL_MS)) } else { 0.0 };
+        self.is_public &= page.get("cacheScope").is("public");
+    }
+}
+
+record! {
+    /// The fields that hold entries, on a client or a scope.
+    struct Shelf {
+        /// A map, with the least recently used first.
+        entries / set_entries: Js = "cache",
+        size / set_size: f64 = "cacheSize",
+    }
+}
+
+impl Shelf {
+    fn take(&self, key: &Js) -> Option<Entry> {
+        let entries = Some(self.entries()).filter(Js::is_present)?;
+        let entry = Some(Entry(entries.call1("get", key))).filter(|entry| entry.is_present())?;
+        entries.call1("delete", key);
+        self.set_size(self.size() - cost(key, &entry));
+        Some(entry)
+    }
+
+    fn put(&self, job: &Job, key: &Js, entry: &Entry) {
+        let capacity = CACHE_BYTES.of(job);
+        self.take(key);
+        if cost(key, entry) > capacity {
+            return;
+        }
+        let entries = self.entries().or(&Js::map());
+        entries.call2("set", key, entry);
+        self.set_entries(&entries);
+        self.set_size(self.size() + cost(key, entry));
+        while self.size() > capacity && self.take(&entries.call0("keys").call0("next").get("value")).is_some() {}
+    }
+}
+
+fn cost(key: &Js, entry: &Entry) -> f64 {
+    key.len() + entry.text().len() + ENTRY_OVERHEAD
+}
+
+/// Where an entry lies.
+struct Place {
+    shelf: Shelf,
+    key: Js,
+    /// Other sessions may see it, so it can go in the store too.
+    is_shared: bool,
+}
+
+impl Place {
+    #[inline(never)]
+    fn of(job: &Job, request: &Request, is_public: bool) -> Self {
+        let scope = job.scope();
+        // Servers choose what to list by what the client can do.
+        let key = Js::with("method", &request.method).and("params", &request.params).and("meta", &request.meta);
+        let key = key.and("capabilities", &capabilities(job, true));
+        if !is_public {
+            let token =
+                scope.grant().filter(|_| job.auth().is_present()).map_or(Js::none(), |grant| grant.get("token"));
+            key.set("owner", &Js::with("headers", &job.headers()).and("token", &token));
+        }
+        // A supplied `fetch` may add credentials that we cannot see, and a resumed session has state of its own.
+        let is_shared = is_public || (scope.option("fetch").is_absent() && scope.id_prefix().is_absent());
+        Self { shelf: Shelf(if is_shared { scope.client().0 } else { scope.0 }), key: key.json(), is_shared }
+    }
+}
+
+/// A fresh copy of the cached result, whose text becomes `job.reply_text()`. A sound one has an array in `items`.
+pub async fn find(job: &Job, request: &Request, items: &'static str) -> Result<Option<Js>> {
+    let (client, has_store) = (job.client(), store::exists(job));
+    let is_empty = !has_store && !client.has("cache") && !job.scope().has("cache");
+    if is_empty || job.call_option("cache").same(Js::from_bool(false)) {
+        return Ok(None);
+    }
+    for (source, is_public) in [("memory", true), ("memory", false), ("store", true), ("store", false)] {
+        if !is_public {
+            current_token(job).await?;
+        }
+        let place = Place::of(job, request, is_public);
+        let entry = match source {
+            "memory" => place.shelf.take(&place.key),
+            _ if has_store && place.is_shared => store::read(job, &place.key).await,
+            _ => None,
+        };
+        let Some(entry) = entry.filter(|entry| is_fresh(job, request, entry)) else { continue };
+        let result = entry.text().parsed();
+        if result.get(items).is_array() {
+            place.shelf.put(job, &place.key, &entry);
+            job.set_reply_text(&entry.text());
+            job.remark("cache-hit", word(source));
+            return Ok(Some(result));
+        }
+    }
+    Ok(None)
+}
+
+fn is_fresh(job: &Job, request: &Request, entry: &Entry) -> bool {
+    now() < entry.expires() && entry.asked_at() > job.client().changed().at(&request.method).number_or(0.0)
+}
+
+pub fn keep(job: &Job, request: &Request, result: &Js, freshness: &Freshness) {
+    // With the token being replaced just now, there is no telling whose result this is.
+    let is_ownerless = job.auth().is_present() && !job.get2("scope", "grant").get("granted").is_true();
+    if freshness.expires <= now() || (is_ownerless && !freshness.is_public) {
+        return;
+    }
+    let entry = Entry::new(&result.json(), freshness.asked_at, freshness.expires);
+    if entry.text().is_present() && is_fresh(job, request, &entry) {
+        let place = Place::of(job, request, freshness.is_public);
+        place.shelf.put(job, &place.key, &entry);
+        if place.is_shared {
+            store::write(job, &place.key, Some(entry));
+        }
+    }
+}
+
+/// Makes every result of `method` so far stale for this client, and one still in flight too.
+pub fn distrust(job: &Job, method: &'static str) {
+    let client = job.client();
+    client.changed().set(method, &Js::from_number(client.tick()));
+}
+
+/// Like `distrust`, and also takes out of the store the entries for `params` that this session can name.
+pub fn invalidate(job: &Job, method: &'static str, params: &Js) {
+    distrust(job, method);
+    if store::exists(job) {
+        let request = Request::of(method, params);
+        for is_public in [true, false] {
+            store::write(job, &Place::of(job, &request, is_public).key, None);
+        }
+    }
+}

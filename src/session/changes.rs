@@ -1,0 +1,123 @@
+//! Change notifications: they make cached results stale, and queue up for subscriptions.
+
+use super::cache;
+use crate::{
+    host::{Js, NONE, word},
+    scope::{
+        Job, Link,
+        limits::{LIST_BYTES, QUEUED_CHANGES},
+    },
+    wire::method::{LISTS, READ_RESOURCE, RESOURCE_UPDATED, TOOLS},
+};
+
+record! {
+    /// The fields that a `listen` job has. The caller's side reads `accepted` and takes from `changes`.
+    pub struct Listener {
+        filter / set_filter: Js,
+        accepted / set_accepted: bool,
+        changes / set_changes: Js,
+        /// The size of what was queued since the queue was last empty or compacted.
+        queued / set_queued: f64,
+    }
+}
+
+pub fn is_accepted(job: &Job) -> bool {
+    Listener(job.0.clone()).accepted()
+}
+
+pub fn publish(job: &Job, link: Option<&Link>, method: &Js, params: &Js) {
+    for list in LISTS.iter().filter(|list| method.is(list.changed)) {
+        cache::invalidate(job, list.method, NONE);
+    }
+    if method.is(TOOLS.changed) {
+        job.scope().set_tools(NONE);
+    } else if method.is(RESOURCE_UPDATED) {
+        cache::invalidate(job, READ_RESOURCE, &Js::with("uri", &params.get("uri")));
+    }
+    let (change, own) = (Js::with("method", method).and("params", params), Listener(job.0.clone()));
+    if let Some(link) = link {
+        // An older server sends every list change to every session, so the filter is applied here.
+        let listeners = link.listeners().items().map(Listener);
+        listeners.filter(|listener| listener.wants(method, params)).for_each(|listener| listener.queue(&change));
+    } else if own.filter().is_absent() {
+    } else if method.is("notifications/subscriptions/acknowledged") {
+        own.accept(&params.get("notifications"));
+    } else {
+        own.queue(&change);
+    }
+}
+
+/// A stream broke, so changes may have been missed.
+pub fn note_gap(job: &Job) {
+    LISTS.iter().for_each(|list| cache::distrust(job, list.method));
+    cache::distrust(job, READ_RESOURCE);
+}
+
+impl Listener {
+    pub fn job(&self) -> Job {
+        Job(self.0.clone())
+    }
+
+    /// `granted` is the part of the filter that the server honours.
+    pub fn accept(&self, granted: &Js) {
+        let (job, filter) = (self.job(), self.filter());
+        for key in filter.keys() {
+            let (asked, given) = (filter.at(&key), granted.at(&key));
+            if (asked.is_true() && !given.is_true()) || asked.len() > given.len() {
+                job.remark("warning", &Js::fill("the server does not grant all of %", &key, NONE));
+            }
+        }
+        if !self.accepted() {
+            self.set_accepted(true);
+            job.lift_deadlines();
+            self.ring();
+        }
+    }
+
+    fn wants(&self, method: &Js, params: &Js) -> bool {
+        let filter = self.filter();
+        if method.is(RESOURCE_UPDATED) {
+            // The update may name a part of the resource that was subscribed to.
+            let uri = params.get("uri");
+            let covers = |whole: Js| {
+                let parent = if whole.matches("/$") { whole.clone() } else { whole.clone().plus(word("/")) };
+                uri.same(&whole) || uri.call1("startsWith", &parent).is_true()
+            };
+            return filter.get("resourceSubscriptions").items().any(covers);
+        }
+        LISTS.iter().any(|list| method.is(list.changed) && filter.get(list.filter).is_true())
+    }
+
+    fn queue(&self, change: &Js) {
+        let (job, changes) = (self.job(), self.changes());
+        let earlier = if changes.len() > 0.0 { self.queued() } else { 0.0 };
+        self.set_queued(earlier + change.json().len());
+        changes.push(change);
+        // Twice the limits, so that compacting takes linear time in all.
+        if changes.len() > 2.0 * QUEUED_CHANGES.of(&job) || self.queued() > 2.0 * LIST_BYTES.of(&job) {
+            self.compact();
+        }
+        self.ring();
+    }
+
+    /// Keeps only the latest change to each thing.
+    fn compact(&self) {
+        let (job, latest, changes) = (self.job(), Js::map(), Js::array());
+        for change in self.changes().items() {
+            let subject = change.get2("params", "uri").or(&change.get2("params", "taskId"));
+            latest.call2("set", &Js::fill("% %", &change.get("method"), &subject), &change);
+        }
+        latest.call0("values").items().for_each(|change| changes.push(&change));
+        self.set_changes(&changes);
+        self.set_queued(changes.json().len());
+        if changes.len() > QUEUED_CHANGES.of(&job) {
+            job.stop(&QUEUED_CHANGES.passed(&job, "too many changes wait for the loop"));
+        } else if self.queued() > LIST_BYTES.of(&job) {
+            job.stop(&LIST_BYTES.passed(&job, "the changes that wait for the loop are too large"));
+        }
+    }
+
+    fn ring(&self) {
+        self.job().call_options().call0("onEvent");
+    }
+}

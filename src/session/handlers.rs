@@ -1,0 +1,98 @@
+//! Runs the caller's handler for something that the server asks, the same on every revision.
+
+use super::request::capabilities;
+use crate::{
+    error::{Failure, Kind, Result},
+    host::{Abort, Js, NONE, Settled, word},
+    scope::{Job, Outcome},
+    wire::envelope::{INVALID_PARAMS, METHOD_NOT_FOUND},
+};
+
+pub const ELICIT: &str = "elicitation/create";
+const HANDLERS: [(&str, &str); 3] =
+    [(ELICIT, "onElicit"), ("sampling/createMessage", "onSample"), ("roots/list", "onRoots")];
+/// How many things a server may ask of one call at a time.
+const MAX_REQUESTS: f64 = 256.0;
+
+pub fn check_count(requests: f64) -> Result<()> {
+    if requests > MAX_REQUESTS {
+        return Err(Kind::Limit.about("the server asks more than % things at once", &Js::from_number(MAX_REQUESTS)));
+    }
+    Ok(())
+}
+
+/// Whether an older server may have something to send outside a reply.
+pub fn any(job: &Job) -> bool {
+    let settings = job.scope().options();
+    settings.has("onLog") || HANDLERS.iter().any(|(_, option)| settings.has(option))
+}
+
+/// The result to send. A request that we cannot take fails with the JSON-RPC code for it in `answerCode`.
+pub async fn run(job: &Job, method: &Js, params: &Js) -> Outcome {
+    let option = HANDLERS.iter().find(|(name, _)| method.is(name)).map_or("a handler", |(_, option)| option);
+    let handler = job.option(option);
+    if handler.is_absent() {
+        return Err(unanswerable(
+            Kind::Protocol.about_both("the server asks for %, which needs %", method, word(option)),
+            METHOD_NOT_FOUND,
+        ));
+    }
+    check(job, method, params)?;
+    let (_pause, mut abort) = (job.pause(), Abort::new());
+    let context = Js::with("server", &job.scope().name()).and("signal", &abort.signal);
+    let returned = match handler.try_apply(&params.clone().or(&Js::object()), &context) {
+        Ok(promise) => Settled::new(&promise).await,
+        thrown => thrown,
+    };
+    abort.disarm();
+    let result = returned.and_then(|result| result.try_json()).map_err(|thrown| {
+        let failure = Kind::Callback.caused("%", &thrown);
+        failure.set_reason(&Js::fill("% threw: %", word(option), &failure.reason()));
+        failure
+    })?;
+    finish(method, params, result.parsed())
+        .ok_or_else(|| Kind::Callback.about("% did not return a valid result", word(option)))
+}
+
+fn unanswerable(failure: Failure, code: i32) -> Failure {
+    failure.with("answerCode", &Js::from_number(code.into()))
+}
+
+/// Refuses an elicitation in a mode that we did not declare, or one whose URL could run as script in a page.
+pub fn check(job: &Job, method: &Js, params: &Js) -> Result<()> {
+    if !method.is(ELICIT) {
+        return Ok(());
+    }
+    let (mode, declared) = (params.get("mode").or(word("form")), capabilities(job, true).get("elicitation"));
+    let fault = if mode.is("url") && declared.has("url") {
+        (!params.get("url").url(NONE).get("protocol").matches("^https?:$"))
+            .then_some("the server asks to open a URL that is not HTTP")
+    } else {
+        // An empty declaration means forms only.
+        let takes_forms = declared.has("form") || !declared.has("url");
+        (!mode.is("form") || !takes_forms).then_some("the server asks for elicitation mode %, which is not declared")
+    };
+    fault.map_or(Ok(()), |fault| Err(unanswerable(Kind::Protocol.about(fault, &mode), INVALID_PARAMS)))
+}
+
+/// `result`, which must be our own copy, with a form's defaults filled in. `None` if it is no answer to the request.
+pub fn finish(method: &Js, params: &Js, result: Js) -> Option<Js> {
+    let action = result.get("action");
+    if !result.is_object()
+        || (method.is(ELICIT) && !["accept", "decline", "cancel"].iter().any(|known| action.is(known)))
+    {
+        return None;
+    }
+    let fields = params.get2("requestedSchema", "properties");
+    if action.is("accept") && fields.is_object() {
+        let content = Js::global("Object").call2("assign", &Js::dictionary(), &result.get("content"));
+        for name in fields.keys() {
+            let default = fields.at(&name).get("default");
+            if content.at(&name).is_absent() && default.is_present() {
+                content.put(&name, &default);
+            }
+        }
+        result.set("content", &content);
+    }
+    Some(result)
+}

@@ -1,0 +1,141 @@
+//! Begins and ends a session with an older server. The calls of a scope share one handshake.
+
+use super::{
+    request::{Request, capabilities, client_info, log_level},
+    round_trip::{notify, round_trip},
+    stream, verdict,
+};
+use crate::{
+    error::{Failure, Kind, Result},
+    host::{Js, NONE, within, word},
+    scope::{Era, Job, Link, Outcome},
+    transport::{self, Messages, Outgoing},
+    wire::revision::{LEGACY, NEWEST_LEGACY, Refusal},
+};
+use core::pin::pin;
+
+/// How long a server that may not speak HTTP+SSE at all gets to name its endpoint.
+const ENDPOINT_WAIT_MS: f64 = 5000.0;
+
+/// The scope's link, made if need be.
+pub async fn link(job: &Job) -> Result<Link> {
+    let scope = job.scope();
+    if let Some(link) = current(job) {
+        return Ok(link);
+    }
+    let handshake = scope.handshake().filter(Job::is_joinable).unwrap_or_else(|| {
+        let handshake = job.helper("initialize");
+        // Clean-up must not begin a session that nothing would end.
+        handshake.set_farewell(false);
+        handshake.run_then(establish, |job, outcome| {
+            if let (Err(_), Some(link)) = (&outcome, job.link()) {
+                abandon(&link);
+                job.helper("DELETE").into_farewell().run(|job| async move { end_session(&job, &link).await });
+            }
+            outcome
+        });
+        scope.set_handshake(Some(&handshake));
+        handshake
+    });
+    handshake.join().await.map(Link)
+}
+
+/// The scope's link, unless it has none or its HTTP+SSE stream is gone.
+pub fn current(job: &Job) -> Option<Link> {
+    job.scope().link().filter(|link| !link.is_http_sse() || link.stream().is_some_and(|reader| reader.is_running()))
+}
+
+async fn establish(job: Job) -> Outcome {
+    let client = job.client();
+    let mut refused = None;
+    loop {
+        let link = Link::new(&job);
+        job.set_link(Some(&link));
+        let over_sse = refused.is_some() || client.era() == Era::Sse;
+        if over_sse {
+            let patience = if refused.is_some() { ENDPOINT_WAIT_MS.min(job.time_left() / 2.0) } else { f64::INFINITY };
+            let connected = within(patience, pin!(stream::connect_http_sse(&job, &link))).await;
+            match (connected, refused.take()) {
+                (Some(Err(failure)), None) => return Err(failure),
+                (Some(Err(failure)), Some(first)) => return Err(most_telling(first, failure)),
+                (None, Some(first)) => return Err(first),
+                _ => {}
+            }
+        }
+        match greet(&job, &link).await {
+            Ok(()) => {
+                job.scope().set_link(Some(&link));
+                verdict::remember(&job, if over_sse { Era::Sse } else { Era::Legacy });
+                return Ok(link.0);
+            }
+            Err(failure) if !over_sse && link.revision().is_absent() && may_be_http_sse(&job, &failure) => {
+                job.remark("fallback", word("initialize was refused; trying HTTP+SSE"));
+                refused = Some(failure);
+            }
+            Err(failure) => return Err(failure),
+        }
+    }
+}
+
+fn may_be_http_sse(job: &Job, failure: &Failure) -> bool {
+    // A Streamable HTTP server can speak 2024-11-05 too, so that pin leaves the transport open.
+    let client = job.client();
+    let allowed =
+        !job.option("transport").is("streamable-http") && (!client.pinned() || client.offer().is("2024-11-05"));
+    allowed && failure.refusal() == Refusal::AtTheDoor
+}
+
+async fn greet(job: &Job, link: &Link) -> Result<()> {
+    let params = Js::with("protocolVersion", &job.client().offer().or(word(NEWEST_LEGACY)));
+    let params = params.and("capabilities", &capabilities(job, false)).and("clientInfo", &client_info(job));
+    let greeting = round_trip(job, Some(link), &Request::of("initialize", &params)).await?;
+    let revision = greeting.get("protocolVersion");
+    if !LEGACY.iter().any(|known| revision.is(known)) {
+        return Err(Kind::Protocol.about("no revision is shared: the server speaks %", &revision));
+    }
+    link.set_revision(&revision);
+    link.set_greeting(&greeting);
+    notify(job, link, "notifications/initialized", NONE).await?;
+    let level = log_level(job);
+    if level.is_present() && greeting.get("capabilities").has("logging") {
+        // Logs are not worth a failed call.
+        if let Err(failure) =
+            round_trip(job, Some(link), &Request::of("logging/setLevel", &Js::with("level", &level))).await
+        {
+            job.remark("warning", &failure.reason());
+        }
+    }
+    Ok(())
+}
+
+/// Of a failure and that of its fallback, the one that says what is really wrong.
+pub fn most_telling(first: Failure, fallback: Failure) -> Failure {
+    let is_bare_refusal = matches!(fallback.refusal(), Refusal::AtTheDoor | Refusal::Version)
+        && (fallback.status() != 400 || fallback.is(Kind::Http) || fallback.refusal() == Refusal::Version);
+    // A page that is no MCP reply, or "no such method", only says that the fallback was the wrong guess.
+    let is_wrong_guess = is_bare_refusal
+        || fallback.code() == crate::wire::envelope::METHOD_NOT_FOUND
+        || (fallback.is(Kind::Protocol) && fallback.status() != 0);
+    let first_was_the_door = first.refusal() != Refusal::Inconclusive;
+    if fallback.is(Kind::Auth) || fallback.is(Kind::Callback) || (first_was_the_door && !is_wrong_guess) {
+        fallback
+    } else {
+        first
+    }
+}
+
+/// Stops using a link.
+pub fn abandon(link: &Link) {
+    if let Some(reader) = link.stream() {
+        reader.stop(&Kind::Network.because("the server's session was lost"));
+    }
+}
+
+/// 2025-11-25, Transports, "Session Management".
+pub async fn end_session(job: &Job, link: &Link) -> Outcome {
+    if link.session_id().is_present() && !link.detached() {
+        let response = transport::send(job, &Outgoing::new(job, Some(link), "DELETE")).await?;
+        stream::release(job, None, Messages::new(job, response));
+    }
+    Ok(Js::none())
+}

@@ -1,0 +1,88 @@
+//! A subscription: one long request on a modern server, the GET stream and `resources/subscribe` on an older one.
+
+use super::{
+    changes::{Listener, note_gap},
+    request::Request,
+    round_trip::round_trip,
+    send::send,
+    stream,
+};
+use crate::{
+    host::{Js, NONE, Undo},
+    scope::{Job, Link, Outcome},
+    wire::method::LISTS,
+};
+
+/// How long `ready` waits for the headers of the GET stream.
+const STREAM_PATIENCE_MS: f64 = 2000.0;
+const URIS: &str = "resourceSubscriptions";
+
+pub fn prepare(job: &Job, request: &Request) {
+    let listener = Listener(job.0.clone());
+    listener.set_changes(&Js::array());
+    listener.set_filter(&request.params.parsed().get("notifications"));
+}
+
+/// Runs until the server ends the subscription.
+pub async fn listen(job: &Job, request: &Request) -> Outcome {
+    let listener = Listener(job.0.clone());
+    let mut may_renew = true;
+    loop {
+        let outcome = send(job, request).await;
+        let Some(link) = job.link().filter(|_| outcome.is_ok()) else {
+            if listener.accepted() {
+                note_gap(job);
+            }
+            return outcome;
+        };
+        let failure = match over_link(&listener, &link).await {
+            Err(failure) if !listener.accepted() && core::mem::take(&mut may_renew) => failure,
+            outcome => return outcome,
+        };
+        // A GET cannot tell a forgotten session from a missing route. A ping can, and it renews the session.
+        if matches!(failure.status(), 400 | 404) {
+            let _ = send(job, &Request::of("ping", NONE)).await;
+        }
+        if job.scope().link().is_some_and(|current| current.same(&link)) {
+            return Err(failure);
+        }
+    }
+}
+
+async fn over_link(listener: &Listener, link: &Link) -> Outcome {
+    let (job, listeners) = (&listener.job(), link.listeners());
+    listeners.call1("add", job);
+    let _leave = Undo::new(&listeners, "delete", job);
+    let reader = stream::shared(job, link);
+    let _sharing = reader.share();
+    stream::opened(job, &reader, STREAM_PATIENCE_MS).await;
+    reader.check().map_err(|failure| failure.copy())?;
+
+    let (capabilities, filter) = (link.greeting().get("capabilities"), listener.filter());
+    let granted = Js::with(URIS, &filter.get(URIS));
+    for list in LISTS {
+        granted.set(list.filter, &granted.get(list.filter).or(&capabilities.get2(list.items, "listChanged")));
+    }
+    for uri in filter.get(URIS).items() {
+        send(job, &Request::of("resources/subscribe", &Js::with("uri", &uri))).await?;
+    }
+    listener.accept(&granted);
+    reader.join().await
+}
+
+/// Tells an older server which resources no subscription watches any more.
+pub fn unsubscribe(job: &Job) {
+    let (scope, uris) = (job.scope(), Listener(job.0.clone()).filter().get(URIS));
+    let Some(link) = scope.link().filter(|link| uris.len() > 0.0 && (!scope.closed() || link.detached())) else {
+        return;
+    };
+    job.helper("resources/unsubscribe").into_farewell().run(|job| async move {
+        for uri in uris.items() {
+            let watches = |other: Js| Listener(other).filter().get(URIS).call1("includes", &uri).is_true();
+            if !link.listeners().items().any(watches) {
+                round_trip(&job, Some(&link), &Request::of("resources/unsubscribe", &Js::with("uri", &uri))).await?;
+            }
+        }
+        Ok(Js::none())
+    });
+}

@@ -1,0 +1,150 @@
+//! A JSON-RPC request, written once and then dressed for the revision that it goes out in.
+
+use crate::{
+    error::{Kind, Result},
+    host::{Js, NONE, word},
+    scope::{Job, Link},
+    transport::Outgoing,
+    wire::{
+        header::encoded,
+        method::{CALL_TOOL, Method},
+        revision::MODERN,
+    },
+};
+
+#[derive(Clone)]
+pub struct Request {
+    pub method: Js,
+    pub traits: Method,
+    /// The params as JSON text, without `_meta`. The caller's object may change after the call.
+    pub params: Js,
+    /// The caller's `_meta`.
+    pub meta: Js,
+    /// The value of the param that `Mcp-Name` repeats.
+    pub subject: Js,
+    /// `Mcp-Param-*` headers.
+    pub mirrored: Js,
+}
+
+impl Request {
+    /// From what a caller gave.
+    pub fn new(method: &Js, params: &Js, more_meta: &Js) -> Result<Self> {
+        let unwritable = |thrown| Kind::Usage.caused("the params are not JSON: %", &thrown);
+        let copy = Js::global("Object").try_call("assign", &Js::object(), params).map_err(unwritable)?;
+        let mut meta = Js::none();
+        for layer in [&copy.get("_meta"), more_meta] {
+            if layer.is_present() {
+                meta = meta.merged(&object_text(layer)?.parsed());
+                copy.set("_meta", NONE);
+            }
+        }
+        let traits = Method::named(&method.to_rust());
+        let subject = traits.named_by.map_or(Js::none(), |key| copy.get(key));
+        if let Some(key) = traits.named_by.filter(|_| !subject.is_string()) {
+            return Err(Kind::Usage.about("params.% must be a string", word(key)));
+        }
+        Ok(Self { method: method.clone(), traits, params: object_text(&copy)?, meta, subject, mirrored: Js::none() })
+    }
+
+    /// One of our own, whose params are plain data.
+    #[inline(never)]
+    pub fn of(method: &'static str, params: &Js) -> Self {
+        let traits = Method::named(method);
+        let subject = traits.named_by.map_or(Js::none(), |key| params.get(key));
+        let params = params.json().or(word("{}"));
+        Self { method: word(method).clone(), traits, params, meta: Js::none(), subject, mirrored: Js::none() }
+    }
+
+    /// The same request with more params. An `undefined` one is taken out.
+    #[inline(never)]
+    pub fn with(&self, more: &Js) -> Self {
+        Self { params: self.params.parsed().merged(more).json(), ..self.clone() }
+    }
+
+    /// With no link it has the modern form.
+    pub fn outgoing(&self, job: &Job, link: Option<&Link>, id: &Js) -> Outgoing {
+        let meta = self.full_meta(job, link.is_none(), id);
+        let envelope = envelope(id).and("method", &self.method).and("params", &Js::with("_meta", &meta)).json();
+        // The params' members are spliced in, so that large arguments are not written again.
+        let separator = if meta.is_present() && !self.params.is("{}") { "," } else { "" };
+        let opening = envelope.call2("slice", NONE, word("-2")).plus(word(separator));
+        let body = opening.plus(&self.params.call1("slice", word("1"))).plus(word("}"));
+        let mut outgoing = Outgoing::post(job, link, body);
+        outgoing.id = id.clone();
+        outgoing.is_the_call = self.method.same(&job.method());
+        if link.is_none() {
+            outgoing.headers = outgoing.headers.merged(&self.mirrored).and("mcp-method", &header_value(&self.method));
+            if self.subject.is_present() {
+                outgoing.headers.set("mcp-name", &header_value(&self.subject));
+            }
+        }
+        outgoing
+    }
+
+    fn full_meta(&self, job: &Job, modern: bool, id: &Js) -> Js {
+        // Progress restarts the clock, so a tool call asks for it even when the caller does not listen.
+        let wants_progress = self.method.is(CALL_TOOL) || job.call_option("onProgress").is_present();
+        let trace = job.get("trace");
+        if !(modern || wants_progress || self.meta.is_present() || trace.is_present()) {
+            return Js::none();
+        }
+        let meta = trace.merged(&self.meta).and("progressToken", if wants_progress { id } else { NONE });
+        if !modern {
+            return meta;
+        }
+        meta.and("io.modelcontextprotocol/protocolVersion", word(MODERN))
+            .and("io.modelcontextprotocol/clientInfo", &client_info(job))
+            .and("io.modelcontextprotocol/clientCapabilities", &capabilities(job, true))
+            .and("io.modelcontextprotocol/logLevel", &log_level(job))
+    }
+}
+
+#[inline(never)]
+pub fn object_text(value: &Js) -> Result<Js> {
+    let text = value.try_json().map_err(|thrown| Kind::Usage.caused("the params are not JSON: %", &thrown))?;
+    if text.get("0").is("{") { Ok(text) } else { Err(Kind::Usage.because("params and _meta must be objects")) }
+}
+
+#[inline(never)]
+pub fn envelope(id: &Js) -> Js {
+    Js::with("jsonrpc", word("2.0")).and("id", id)
+}
+
+pub fn header_value(text: &Js) -> Js {
+    encoded(text.to_rust().as_bytes()).map_or_else(|| text.clone(), |wrapped| Js::decode(&wrapped))
+}
+
+pub fn client_info(job: &Job) -> Js {
+    let given = job.option("clientInfo");
+    if given.is_present() {
+        given
+    } else {
+        Js::with("name", word(env!("CARGO_PKG_NAME"))).and("version", word(env!("CARGO_PKG_VERSION")))
+    }
+}
+
+/// Absent when nobody takes log messages.
+pub fn log_level(job: &Job) -> Js {
+    if job.option("onLog").is_present() { job.option("logLevel").or(word("info")) } else { Js::none() }
+}
+
+/// What the handlers, the provider and the `capabilities` option declare.
+pub fn capabilities(job: &Job, modern: bool) -> Js {
+    let (settings, implied, empty) = (job.scope().options(), Js::object(), Js::object());
+    if settings.has("onElicit") || (modern && job.call_option("deferInput").is_true()) {
+        implied.set("elicitation", &Js::with("form", &empty).and("url", &empty));
+    }
+    for (handler, capability) in [("onSample", "sampling"), ("onRoots", "roots")] {
+        if settings.has(handler) {
+            implied.set(capability, &empty);
+        }
+    }
+    let given = settings.get("capabilities");
+    let (of_provider, of_caller) = (job.get2("auth", "extensions"), given.get("extensions"));
+    if !modern && of_provider.is_absent() {
+        return implied.merged(&given);
+    }
+    let extensions =
+        of_provider.merged(&of_caller).and("io.modelcontextprotocol/tasks", if modern { &empty } else { NONE });
+    implied.merged(&given).and("extensions", &extensions)
+}

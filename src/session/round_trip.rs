@@ -1,0 +1,98 @@
+//! One request and its response, in a known revision, with no second try.
+
+use super::{
+    backoff::backoff,
+    inbound,
+    inbox::Inbox,
+    request::{Request, envelope},
+    stream,
+};
+use crate::{
+    error::{Kind, Result},
+    host::{Js, sleep, word},
+    scope::{Job, Link, Outcome},
+    transport::{self, Messages, Outgoing},
+    wire::header::SESSION_ID,
+};
+use core::{future::poll_fn, pin::pin, task::Poll};
+
+/// Resumptions in a row that may bring no new event.
+const MAX_FRUITLESS_RESUMES: u32 = 3;
+
+/// With no link the request has the modern form.
+pub async fn round_trip(job: &Job, link: Option<&Link>, request: &Request) -> Outcome {
+    let id = job.scope().next_id();
+    job.set_link(link);
+    job.set_request_id(&id);
+    let outgoing = request.outgoing(job, link, &id);
+    let inbox = link.and_then(|link| Inbox::open(job, link, &id));
+    let mut direct = pin!(post(job, link, &outgoing));
+    let mut relayed = pin!(Inbox::response(inbox.as_ref(), job, link));
+    let outcome = poll_fn(|context| match relayed.as_mut().poll(context) {
+        Poll::Pending => direct.as_mut().poll(context),
+        ready => ready,
+    })
+    .await;
+    // If it was we who gave up, the id stays, so that the server can be told.
+    if !matches!(&outcome, Err(failure) if failure.is(Kind::Limit) || job.check().is_err()) {
+        job.set_request_id(&Js::none());
+    }
+    outcome
+}
+
+async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
+    let response = transport::send(job, outgoing).await?;
+    let session_id = response.header(SESSION_ID);
+    if session_id.len() > 0.0 {
+        job.scope().keep_secret(&session_id);
+        if let Some(link) = link.filter(|link| link.revision().is_absent()) {
+            link.set_session_id(&session_id);
+        }
+    }
+    let mut messages = Messages::new(job, response);
+    if link.is_some_and(Link::is_http_sse) {
+        stream::release(job, link, messages);
+        return core::future::pending().await;
+    }
+    let (mut resumes, mut resumed_from) = (0, alloc::vec::Vec::new());
+    loop {
+        let failure = match messages.next(job).await {
+            Ok(Some(message)) => {
+                job.set_reply_text(&messages.text);
+                let Some(outcome) = inbound::receive(job, link, &message, messages.events.is_none()) else { continue };
+                job.check()?;
+                let outcome = outcome.map_err(|failure| messages.response.blame(failure));
+                stream::release(job, link, messages);
+                return outcome;
+            }
+            Ok(None) => messages.without_response(),
+            Err(failure) => failure,
+        };
+        // 2025-11-25, Transports, "Resumability and Redelivery": a closed connection is not yet a failed request.
+        let events = messages.events.as_ref().filter(|events| !events.last_id.is_empty() && failure.is(Kind::Network));
+        let (Some(link), Some(events)) = (link, events) else { return Err(failure) };
+        if events.last_id != resumed_from {
+            (resumes, resumed_from) = (0, events.last_id.clone());
+        }
+        messages = loop {
+            let delay = events.retry_ms.map_or_else(|| backoff(resumes), f64::from);
+            resumes += 1;
+            if resumes > MAX_FRUITLESS_RESUMES || delay >= job.time_left() {
+                return Err(failure);
+            }
+            job.remark_retry(word("resuming the stream"), delay);
+            sleep(delay).await;
+            match stream::get(job, link, Some(events)).await {
+                Ok(resumed) => break resumed,
+                Err(refusal) if refusal.retryable() => {}
+                Err(_) => return Err(failure),
+            }
+        };
+    }
+}
+
+/// Posts a notification.
+pub async fn notify(job: &Job, link: &Link, method: &'static str, params: &Js) -> Result<()> {
+    let message = envelope(&Js::none()).and("method", word(method)).and("params", params);
+    stream::tell(job, Some(link), &message).await
+}

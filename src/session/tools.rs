@@ -1,0 +1,120 @@
+//! Takes a request through its input rounds to a result, with what tool calls add: mirrored headers, tasks, validation.
+
+use super::{
+    input::{self, Resumption},
+    lists,
+    request::Request,
+    send::{complete, send},
+    store,
+    tasks::{self, Waiting},
+    tool_notes,
+};
+use crate::{
+    error::{Kind, Result},
+    host::{Js, NONE, word},
+    scope::{Job, Outcome},
+    wire::{
+        method::{CALL_TOOL, TOOLS},
+        revision::Refusal,
+    },
+};
+
+/// Sends `request` until the server needs no more input. The result is not checked.
+pub async fn converse(job: &Job, request: &Request, resumption: Option<&Resumption>) -> Outcome {
+    let mut request = request.clone();
+    let (mut result, mut given) = resumption.map_or((Js::none(), NONE), |from| (from.pending.clone(), &from.responses));
+    let mut may_relist = request.method.is(CALL_TOOL);
+    loop {
+        if result.is_present() {
+            request = input::next_request(job, &request, &result, core::mem::replace(&mut given, NONE)).await?;
+        }
+        if request.method.is(CALL_TOOL) {
+            request.mirrored = tool_notes::mirrored(job, &request)?;
+        }
+        result = match send(job, &request).await {
+            Ok(result) if request.traits.takes_input && result.get("resultType").is("input_required") => result,
+            // The call did not run: it lacked headers that only the tool's schema can tell.
+            Err(failure) if failure.refusal() == Refusal::Headers && core::mem::take(&mut may_relist) => {
+                let listed = lists::list(job, &TOOLS, &Request::of(TOOLS.method, NONE), false).await;
+                let same = |mirrored: Js| mirrored.merged(NONE).json().same(&request.mirrored.merged(NONE).json());
+                if listed.is_err() || same(tool_notes::mirrored(job, &request)?) {
+                    return Err(failure);
+                }
+                Js::none()
+            }
+            outcome => return outcome,
+        };
+    }
+}
+
+/// With `waits` false, a task comes back as `{ task }` and a result as `{ result }`.
+pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>, waits: bool) -> Outcome {
+    let is_tool_call = request.method.is(CALL_TOOL);
+    if is_tool_call && job.scope().tools().is_absent() {
+        let listing = || Request::of(TOOLS.method, NONE);
+        if job.option("validator").is_present() {
+            lists::list(job, &TOOLS, &listing(), true).await?;
+        } else if store::exists(job) && job.client().tools().is_absent() {
+            job.client().set_tools(&Js::map());
+            lists::cached(job, &TOOLS, &listing()).await?;
+        }
+    }
+    let notes = tool_notes::of(job, &request.subject);
+    if notes.fault().is_present() {
+        return Err(Kind::Protocol.about_both("tool % was dropped: %", &request.subject, &notes.fault()));
+    }
+    let (task, given) = match resumption {
+        Some(from) if from.pending.has("taskId") => (from.pending.clone(), from.responses.clone()),
+        _ if !is_tool_call => (Js::with("taskId", &request.subject), Js::none()),
+        _ => {
+            let as_task =
+                (notes.needs_task() && takes_legacy_tasks(job)).then(|| request.with(&Js::with("task", &Js::object())));
+            let result = converse(job, as_task.as_ref().unwrap_or(request), resumption).await?;
+            match tasks::created(job, &result) {
+                Some(task) if waits => (task, Js::none()),
+                Some(task) => return Ok(Js::with("task", &task)),
+                None if waits => return checked(job, &notes.output_schema(), result),
+                None => return Ok(Js::with("result", &checked(job, &notes.output_schema(), result)?)),
+            }
+        }
+    };
+    Waiting(job.0.clone()).set_owns_task(is_tool_call && !task.has("version"));
+    checked(job, &notes.output_schema(), tasks::wait(job, request, task, given).await?)
+}
+
+fn takes_legacy_tasks(job: &Job) -> bool {
+    job.scope()
+        .link()
+        .is_some_and(|link| link.greeting().get2("capabilities", "tasks").get2("requests", "tools").has("call"))
+}
+
+#[inline(never)]
+fn checked(job: &Job, output_schema: &Js, result: Js) -> Outcome {
+    let result = complete(result)?;
+    if !result.has("content") {
+        result.set("content", &Js::array());
+    } else if !result.get("content").is_array() {
+        return Err(Kind::Protocol.because("the result's content is not an array"));
+    }
+    if output_schema.is_present() && !result.get("isError").is_true() {
+        validate(job, output_schema, &result).map_err(|failure| failure.with("result", &result))?;
+    }
+    Ok(result)
+}
+
+fn validate(job: &Job, schema: &Js, result: &Js) -> Result<()> {
+    // `null` is a value like any other here.
+    let value = result.get("structuredContent");
+    let fault = if value.0.is_undefined() {
+        word("it has no structuredContent").clone()
+    } else {
+        job.option("validator")
+            .try_apply(schema, &value)
+            .map_err(|thrown| Kind::Callback.caused("the validator threw: %", &thrown))?
+    };
+    if fault.is_absent() {
+        Ok(())
+    } else {
+        Err(Kind::Validation.about("the result fails the tool's outputSchema: %", &fault))
+    }
+}

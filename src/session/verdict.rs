@@ -1,0 +1,42 @@
+//! Remembers the era of a client's server, in memory and in the cache store.
+
+use super::store;
+use crate::{
+    host::{Js, now, word},
+    scope::{Era, Job},
+};
+
+/// After this a verdict is found again, so that a server that has learned the modern revision gets to use it.
+const LIFETIME_MS: f64 = 3_600_000.0;
+const STORE_KEY: &str = "era";
+
+pub async fn recall(job: &Job) -> Era {
+    let client = job.client();
+    if client.era() == Era::Unknown && !client.recalled() && store::exists(job) {
+        let entry = store::read(job, word(STORE_KEY)).await;
+        client.set_recalled(true);
+        if let Some(entry) = entry.filter(|_| client.era() == Era::Unknown) {
+            client.set_verdict(&entry.text());
+            client.set_verdict_expires(entry.expires());
+        }
+    }
+    match client.era() {
+        // A CORS allow-list without the modern headers looks like a dead server, which proves nothing about a tool.
+        Era::Unknown if Js::root().has("crossOriginIsolated") => Era::Unsettled,
+        era => era,
+    }
+}
+
+#[inline(never)]
+pub fn remember(job: &Job, era: Era) {
+    let client = job.client();
+    if client.pinned() || client.era() == era {
+        return;
+    }
+    let (name, expires) = (word(era.name()), now() + LIFETIME_MS);
+    client.set_verdict(name);
+    client.set_verdict_expires(expires);
+    if !matches!(era, Era::Unknown | Era::Unsettled) {
+        store::write(job, word(STORE_KEY), Some(store::Entry::new(name, now(), expires)));
+    }
+}

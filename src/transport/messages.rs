@@ -1,0 +1,172 @@
+//! Reads a response's body as JSON-RPC messages, whether it is one JSON value or an event stream.
+
+use super::Response;
+use crate::{
+    error::{Failure, Kind, Result},
+    host::{Items, Js, TextBuffer, word},
+    scope::{
+        Job,
+        limits::{BUFFERED_BYTES, MESSAGE_BYTES},
+    },
+    wire::sse::{EventType, Parser, Piece},
+};
+use alloc::vec::Vec;
+use core::mem::take;
+
+/// How far an event's field names, comments and other values may take it past the limit on its data.
+const MAX_FRAMING_BYTES: f64 = 64.0 * 1024.0;
+/// Far more than an error shows, so that secrets are removed before the real cut.
+const MAX_SAMPLE_LENGTH: f64 = 16.0 * 1024.0;
+
+/// Some servers echo the id `1` as `"1"`.
+#[inline(never)]
+pub fn same_id(theirs: &Js, ours: &Js) -> bool {
+    ours.is_present() && (theirs.same(ours) || theirs.shown().same(&ours.shown()))
+}
+
+pub struct Messages {
+    pub response: Response,
+    pub max_bytes: f64,
+    /// The JSON text of the latest message.
+    pub text: Js,
+    /// `None` for a JSON body.
+    pub events: Option<Parser>,
+    input: Vec<u8>,
+    used: usize,
+    data: TextBuffer,
+    event_bytes: f64,
+    /// The rest of a batch (2025-03-26).
+    batch: Option<Items>,
+    ended: bool,
+    /// Why the stream broke, held back until what came before is delivered.
+    broken: Option<Failure>,
+}
+
+impl Messages {
+    #[inline(never)]
+    pub fn new(job: &Job, response: Response) -> Self {
+        Self {
+            events: response.is_event_stream().then(Parser::default),
+            response,
+            max_bytes: MESSAGE_BYTES.of(job),
+            text: Js::none(),
+            input: Vec::new(),
+            used: 0,
+            data: TextBuffer::default(),
+            event_bytes: 0.0,
+            batch: None,
+            ended: false,
+            broken: None,
+        }
+    }
+
+    /// Whether reading on could bring nothing more.
+    pub fn is_spent(&self) -> bool {
+        self.response.body.has_ended() && self.batch.is_none()
+    }
+
+    /// The next JSON object, or the data of an `endpoint` event as a string. Anything else is skipped.
+    pub async fn next(&mut self, job: &Job) -> Result<Option<Js>> {
+        loop {
+            if let Some(message) = self.buffered(job)? {
+                return Ok(Some(message));
+            }
+            if self.ended {
+                return self.broken.take().map_or(Ok(None), Err);
+            }
+            self.data.reserve(BUFFERED_BYTES.of(job)).await;
+            let read = self.response.body.read().await;
+            if self.data.is_evicted() {
+                return Err(BUFFERED_BYTES.passed(job, "a large message stalled while others waited for memory"));
+            }
+            self.input = read.unwrap_or_else(|thrown| {
+                self.broken = Some(Kind::Network.caused("the response broke off: %", &thrown));
+                Vec::new()
+            });
+            if self.input.is_empty() {
+                self.ended = true;
+                // The standard drops an event with no blank line after it. Whole JSON is evidence enough.
+                let last = self.events.as_ref().map_or(EventType::Message, Parser::unfinished);
+                if let Some(message) = self.complete(last) {
+                    return Ok(Some(message));
+                }
+            }
+        }
+    }
+
+    fn buffered(&mut self, job: &Job) -> Result<Option<Js>> {
+        loop {
+            if let Some(message) = self.batch.as_mut().and_then(|batch| batch.find(Js::is_object)) {
+                return Ok(Some(message));
+            }
+            self.batch = None;
+            let mut rest = self.input.get(self.used..).unwrap_or_default();
+            let piece = match &mut self.events {
+                Some(parser) => parser.next(&mut rest),
+                None => Some(Piece::Data(take(&mut rest))).filter(|_| self.used < self.input.len()),
+            };
+            let used = self.input.len() - rest.len();
+            self.event_bytes += (used - self.used) as f64;
+            self.used = used;
+            let ended = match piece {
+                Some(Piece::Data(bytes)) => {
+                    self.data.push(bytes);
+                    Some(None)
+                }
+                Some(Piece::End(event_type)) => Some(Some(event_type)),
+                None => None,
+            };
+            if self.data.len() > self.max_bytes || self.event_bytes > self.max_bytes + MAX_FRAMING_BYTES {
+                return Err(MESSAGE_BYTES.passed(job, "a message is too large"));
+            }
+            match ended {
+                None => {
+                    (self.input, self.used) = (Vec::new(), 0);
+                    return Ok(None);
+                }
+                Some(event_type) => {
+                    if let Some(message) = event_type.and_then(|event_type| self.complete(event_type)) {
+                        return Ok(Some(message));
+                    }
+                }
+            }
+        }
+    }
+
+    fn complete(&mut self, event_type: EventType) -> Option<Js> {
+        self.event_bytes = 0.0;
+        if self.data.len() == 0.0 {
+            return None;
+        }
+        // JavaScript counts a byte order mark as white space.
+        self.text = self.data.take().call0("trimStart");
+        let value = match event_type {
+            EventType::Message => self.text.parsed(),
+            EventType::Endpoint => return Some(self.text.clone()),
+            EventType::Other => return None,
+        };
+        if value.is_object() {
+            return Some(value);
+        }
+        self.batch = value.is_array().then(|| value.items());
+        None
+    }
+
+    /// The start of the body, or of its latest event.
+    pub fn excerpt(&mut self) -> Js {
+        let text = if self.data.len() > 0.0 { self.data.take() } else { self.text.clone() };
+        text.call2("slice", word("0"), &Js::from_number(MAX_SAMPLE_LENGTH))
+    }
+
+    /// The failure of a reply that ended with no response in it.
+    pub fn without_response(&mut self) -> Failure {
+        let failure = if self.events.is_some() && self.response.status != 202 {
+            Kind::Network.because("the stream ended before the response")
+        } else {
+            let content_type = self.response.header("content-type").or(word("no content type"));
+            Kind::Protocol.about("the reply (%) holds no JSON-RPC response to the request", &content_type)
+        };
+        let excerpt = self.excerpt();
+        self.response.blame(failure).with("body", &excerpt)
+    }
+}

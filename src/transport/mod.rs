@@ -1,0 +1,14 @@
+//! One HTTP request out and its messages back: redirects, credentials, refusals and bodies.
+
+mod authorize;
+mod exchange;
+mod messages;
+mod outgoing;
+mod refusal;
+mod token;
+
+pub use authorize::send;
+pub use exchange::Response;
+pub use messages::{Messages, same_id};
+pub use outgoing::Outgoing;
+pub use token::current_token;

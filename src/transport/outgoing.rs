@@ -1,0 +1,43 @@
+//! An HTTP request as the protocol wants it, before credentials are added.
+
+use crate::{
+    host::{Js, NONE, word},
+    scope::{Job, Link},
+    wire::{
+        header::{PROTOCOL_VERSION, SESSION_ID},
+        revision::MODERN,
+    },
+};
+
+pub struct Outgoing {
+    pub verb: &'static str,
+    pub url: Js,
+    pub headers: Js,
+    pub body: Js,
+    /// The JSON-RPC id, if it is a request.
+    pub id: Js,
+    /// It is the request that the caller asked for, so `mayHaveRun` speaks of it.
+    pub is_the_call: bool,
+}
+
+impl Outgoing {
+    /// With no link it has the modern form.
+    #[inline(never)]
+    pub fn new(job: &Job, link: Option<&Link>, verb: &'static str) -> Self {
+        let accept = if verb == "GET" { "text/event-stream" } else { "application/json, text/event-stream" };
+        let revision = link.map_or_else(|| word(MODERN).clone(), Link::revision);
+        let link: &Js = link.map_or(NONE, |link| link);
+        let headers =
+            Js::with("accept", word(accept)).and(PROTOCOL_VERSION, &revision).and(SESSION_ID, &link.get("sessionId"));
+        let url = link.get("endpoint").or(&job.client().href());
+        Self { verb, url, headers, body: Js::none(), id: Js::none(), is_the_call: false }
+    }
+
+    #[inline(never)]
+    pub fn post(job: &Job, link: Option<&Link>, body: Js) -> Self {
+        let mut outgoing = Self::new(job, link, "POST");
+        outgoing.headers.set("content-type", word("application/json"));
+        outgoing.body = body;
+        outgoing
+    }
+}

@@ -1,0 +1,47 @@
+//! Which header names and values may be sent, and how MCP encodes the rest.
+
+use alloc::{vec, vec::Vec};
+use base64ct::{Base64, Encoding};
+
+pub const AUTHORIZATION: &str = "authorization";
+pub const PROTOCOL_VERSION: &str = "mcp-protocol-version";
+pub const SESSION_ID: &str = "mcp-session-id";
+
+/// RFC 9110 section 5.6.2.
+pub fn is_token_byte(byte: u8) -> bool {
+    byte.is_ascii_graphic() && !b"\"(),/:;<=>?@[\\]{}".contains(&byte)
+}
+
+pub fn is_token(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(is_token_byte)
+}
+
+/// Why `fetch` would refuse a value. Checked first, because some runtimes print the value they refuse.
+pub fn value_fault(value: &str) -> Option<&'static str> {
+    value.bytes().find_map(|byte| match byte {
+        b'\r' | b'\n' => Some("a line break"),
+        0..=8 | 11..=31 | 127 => Some("a control character"),
+        // The first byte of a code point above U+00FF.
+        0xC4.. => Some("a character outside Latin-1"),
+        _ => None,
+    })
+}
+
+/// The base64 form of an `Mcp-Name` or `Mcp-Param-*` value, or `None` if it can go as it is.
+/// 2026-07-28, Streamable HTTP, "Value Encoding".
+pub fn encoded(value: &[u8]) -> Option<Vec<u8>> {
+    const OPEN: &[u8] = b"=?base64?";
+    const CLOSE: &[u8] = b"?=";
+    let printable = value.iter().all(|byte| matches!(byte, b' '..=b'~'));
+    let padded = value.first() == Some(&b' ') || value.last() == Some(&b' ');
+    if printable && !padded && !(value.starts_with(OPEN) && value.ends_with(CLOSE)) {
+        return None;
+    }
+    let mut digits = vec![0; Base64::encoded_len(value)];
+    Base64::encode(value, &mut digits).ok()?;
+    let mut wrapped = Vec::new();
+    for part in [OPEN, &digits, CLOSE] {
+        wrapped.extend_from_slice(part);
+    }
+    Some(wrapped)
+}
