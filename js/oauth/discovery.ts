@@ -26,6 +26,12 @@ export interface Discovery {
   needsDpop: boolean;
 }
 
+export class MetadataMissing extends McpError {
+  constructor() {
+    super({ kind: "auth", reason: "the resource metadata that the server's challenge names was not found" });
+  }
+}
+
 export const strings = (list: unknown): string[] =>
   Array.isArray(list) ? list.filter((item) => typeof item === "string") : [];
 
@@ -57,7 +63,7 @@ async function readResourceMetadata(reach: Reach, named: string | undefined): Pr
   const root = `${server.origin}/.well-known/oauth-protected-resource`;
   const urls = [...(named ? [named] : []), root + trimmedPath(server), root];
   const document = await firstDocument(reach, "the resource metadata", "resource", urls);
-  if (!document && named) throw authError("the resource metadata that the server's challenge names was not found");
+  if (!document && named) throw new MetadataMissing();
   return document;
 }
 
@@ -122,7 +128,7 @@ const defaultMetadata = (issuer: string, origin: string): Json => ({
 /** Always asks afresh, so that a server which has moved to another issuer is noticed. */
 export async function discover(dealings: Dealings, challenge?: Challenge, known?: Authority): Promise<Discovery> {
   const { origin, pathname } = new URL(dealings.server);
-  const resourceMetadata = challenge ? challenge.resourceMetadata : known?.resourceMetadata;
+  const resourceMetadata = challenge?.resourceMetadata ?? known?.resourceMetadata;
   const described = await readResourceMetadata(dealings, resourceMetadata);
   // With no resource metadata the origin is the issuer (2025-03-26), and nobody has said how that is spelled.
   const offered = described ? strings(described.authorization_servers) : [origin, `${origin}/`];

@@ -120,12 +120,17 @@ export async function send(reach: Reach, outgoing: Outgoing): Promise<Reply> {
   }
 }
 
+/** From a positive count of seconds, which some servers send as text. */
+export function milliseconds(seconds: unknown): number | undefined {
+  const ms = typeof seconds === "number" || typeof seconds === "string" ? Number(seconds) * 1000 : 0;
+  return ms > 0 && Number.isFinite(ms) ? ms : undefined;
+}
+
 /** The error for a reply that says nothing about our credentials and may be different later, if it is one. */
 export function passingFailure({ from, status, headers, json }: Reply): McpError | undefined {
   const outage = json?.error === "temporarily_unavailable" || json?.error === "server_error";
   if (status < 500 && status !== 408 && status !== 429 && !outage) return undefined;
-  const seconds = headers.get("retry-after") ?? "";
-  const retryAfterMs = /^\d{1,9}$/.test(seconds) ? Number(seconds) * 1000 : undefined;
+  const retryAfterMs = milliseconds(headers.get("retry-after"));
   const reason = `${from} answered ${outage ? String(json?.error) : status}`;
   return new McpError({ kind: "http", reason, status, retryable: true, retryAfterMs });
 }

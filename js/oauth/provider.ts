@@ -1,7 +1,7 @@
 // What every flow shares: answers the core from the store, and presents the token.
 
-import { McpError, type AuthProvider, type Challenge } from "mayfly-mcp";
-import type { Dealings, Discovery } from "./discovery.js";
+import type { AuthProvider, Challenge } from "mayfly-mcp";
+import { MetadataMissing, type Dealings, type Discovery } from "./discovery.js";
 import { createDpopKey, dpopHeaders, importDpopKey } from "./dpop.js";
 import type { OAuthClient, OAuthStore, ProviderOptions } from "./options.js";
 import { Slot, type Authority, type Grant, type Terms } from "./records.js";
@@ -93,9 +93,9 @@ export function createProvider(account: Account, obtain: (need: Need) => Promise
       try {
         return handOut(stored && isMetBy(stored) ? stored : await obtain(need));
       } catch (thrown) {
-        // An early renewal failed, but the token has time left.
-        const early = reason === "start" && thrown instanceof McpError && thrown.kind !== "aborted";
-        if (early && stored && Date.now() < (stored.expiresAt ?? 0)) return handOut(stored);
+        if (reason !== "start" || !stored) throw thrown;
+        // Either the token has time left, or sending it will draw a challenge that says where the metadata has moved.
+        if (Date.now() < (stored.expiresAt ?? 0) || thrown instanceof MetadataMissing) return handOut(stored);
         throw thrown;
       }
     },

@@ -3,7 +3,7 @@
 import { classify } from "./address.js";
 import type { Dealings, Discovery } from "./discovery.js";
 import { authError, excerpt } from "./failures.js";
-import { passingFailure, send } from "./http.js";
+import { milliseconds, passingFailure, send } from "./http.js";
 import { withLease } from "./lease.js";
 import type { AuthorizationCodeOptions } from "./options.js";
 import { Slot, type ObtainedClient, type Terms } from "./records.js";
@@ -48,7 +48,7 @@ async function register(dealings: Dealings, options: AuthorizationCodeOptions, {
     id,
     secret: typeof secret === "string" && method !== "none" ? secret : undefined,
     secretMethod: SECRET_METHODS.find((each) => each === (method ?? request.token_endpoint_auth_method)),
-    keepUntil: Math.min(Date.now() + REUSE_MS, Number(expiry) * 1000 || Infinity),
+    keepUntil: Math.min(Date.now() + REUSE_MS, milliseconds(expiry) ?? Infinity),
   };
 }
 

@@ -5,7 +5,7 @@ import * as oauth from "oauth4webapi";
 import { authenticate } from "./client-authentication.js";
 import { dpopSigner, importDpopKey } from "./dpop.js";
 import { authError, describeRefusal, excerpt, scrubbedCause, usageError } from "./failures.js";
-import { passingFailure, send, type Json, type Reply } from "./http.js";
+import { milliseconds, passingFailure, send, type Json, type Reply } from "./http.js";
 import type { OAuthClient } from "./options.js";
 import type { Authority, Tokens } from "./records.js";
 import { switchesFor } from "./switches.js";
@@ -113,14 +113,13 @@ export async function requestTokens(reach: Reach, parties: Parties, grant: Grant
   if (!bound && reach.options.dpop && grant.grant_type !== "refresh_token")
     throw authError("the token endpoint issued a bearer token, but the dpop option insists on a bound one");
 
-  const lifetime = Number(json.expires_in) * 1000;
-  const expiresAt = lifetime > 0 && Number.isFinite(lifetime) ? Date.now() + lifetime : undefined;
+  const lifetime = milliseconds(json.expires_in);
   return {
     accessToken: json.access_token,
     bound,
     refreshToken: (typeof json.refresh_token === "string" && json.refresh_token) || undefined,
-    expiresAt,
-    renewAt: expiresAt && expiresAt - Math.min(lifetime / 10, LONGEST_MARGIN_MS),
+    expiresAt: lifetime && Date.now() + lifetime,
+    renewAt: lifetime && Date.now() + lifetime - Math.min(lifetime / 10, LONGEST_MARGIN_MS),
   };
 }
 

@@ -1,5 +1,6 @@
 // The client that the conformance suite's auth/ scenarios drive. It uses the public API only.
 
+import assert from "node:assert/strict";
 import { createClient, McpError } from "mayfly-mcp";
 import {
   authorizationCode,
@@ -11,6 +12,17 @@ import {
 
 /** Far more than the suite allows, so that it is the library's own bound that passes. */
 const MAX_SIGN_INS = 20;
+
+/** The scenarios whose point is a refusal. The suite would take any crash for one, so the reason is checked here. */
+const REFUSALS = {
+  "auth/scope-retry-limit": /new consents within an hour/,
+  "auth/resource-mismatch": /not this server/,
+  "auth/metadata-issuer-mismatch": /states another issuer/,
+  "auth/iss-supported-missing": /has no iss/,
+  "auth/iss-wrong-issuer": /the callback is from/,
+  "auth/iss-unexpected": /the callback is from/,
+  "auth/iss-normalized": /the callback is from/,
+};
 
 function providerFor(scenario, context) {
   const client = { id: context.client_id, secret: context.client_secret };
@@ -51,7 +63,7 @@ async function visit(authorizationUrl) {
   return response.headers.get("location");
 }
 
-export async function runAuthScenario({ scenario, url, context, protocol }) {
+async function signInAndCall({ scenario, url, context, protocol }) {
   const auth = providerFor(scenario, context ?? {});
   const client = createClient({ url, protocol, auth });
   for (let signIns = 0; ; signIns++) {
@@ -66,4 +78,9 @@ export async function runAuthScenario({ scenario, url, context, protocol }) {
       await auth.finish(await visit(authorizationUrl));
     }
   }
+}
+
+export function runAuthScenario(run) {
+  const reason = REFUSALS[run.scenario];
+  return reason ? assert.rejects(signInAndCall(run), { kind: "auth", reason }) : signInAndCall(run);
 }
