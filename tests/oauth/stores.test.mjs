@@ -129,7 +129,8 @@ test("records of version 1 keep opening", async (t) => {
 test("the entry bundles for a browser with no Node or workerd import, and the core has none of it", async () => {
   const bundle = async (contents) => {
     const stdin = { contents, resolveDir: here(".") };
-    return (await build({ stdin, bundle: true, write: false, format: "esm", platform: "browser" })).outputFiles[0].text;
+    return (await build({ stdin, bundle: true, write: false, format: "esm", platform: "browser", logLevel: "error" }))
+      .outputFiles[0].text;
   };
   assert.match(await bundle('export * from "mayfly-mcp/oauth"'), /code_challenge/);
   assert.doesNotMatch(await bundle('export * from "mayfly-mcp"'), /code_challenge|oauth4webapi/);

@@ -84,7 +84,12 @@ test("in Chromium a user signs in, calls a tool, outlives the token and signs ou
   // The entry also works inside a page.
   const contents = `import { memoryStore } from "mayfly-mcp/oauth"; import { roundTrip } from "./round-trip.mjs";
     globalThis.outcome = roundTrip(memoryStore());`;
-  const { outputFiles } = await build({ stdin: { contents, resolveDir: here(".") }, bundle: true, write: false });
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: here(".") },
+    bundle: true,
+    write: false,
+    logLevel: "error",
+  });
   await page.addScriptTag({ content: outputFiles[0].text });
   assert.equal(await page.evaluate("outcome"), "ann,DPoP,1,true");
 });
