@@ -130,7 +130,9 @@ export interface McpError extends Readonly<Omit<ErrorFields, "cause">> {
 // eslint-disable-next-line @typescript-eslint/no-unsafe-declaration-merging -- see the interface
 export class McpError extends Error {
   static {
-    this.prototype.name = "McpError";
+    // On the class too, which a minifier renames.
+    for (const named of [this, this.prototype])
+      Object.defineProperty(named, "name", { value: "McpError", writable: true });
   }
 
   constructor(fields: ErrorFields) {

@@ -92,7 +92,7 @@ export interface Limits {
   redirects?: number;
   /** Times that one call may be asked for input. Default 32. */
   inputRounds?: number;
-  /** Different changes that wait for a `listen` loop. Default 1,000. */
+  /** Changes that wait for a `listen` loop. Once a tenth of them do, repeats are merged. Default 1,000. */
   queuedChanges?: number;
   /** Size of the client's cache in memory. The least recently used entries leave first, with no error. Default 4 MiB. */
   cacheBytes?: number;

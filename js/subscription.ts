@@ -1,7 +1,8 @@
 // A `listen` job as an async iterable. Rust fills and bounds the queue; this only takes from it.
 
-import type { JobRecord } from "mayfly:wasm";
+import { take, type JobRecord } from "mayfly:wasm";
 import type { Subscription } from "./api.js";
+import { enter } from "./driver.js";
 import type { McpError } from "./error.js";
 import type { Change } from "./protocol.js";
 import { handled, ignore } from "./scoped.js";
@@ -32,9 +33,13 @@ export function subscribe(start: (onEvent: () => void) => Started): Subscription
   }
 
   async function next(): Promise<IteratorResult<Change, undefined>> {
-    while (!left && !ended && !job?.changes?.length) await event();
-    const change = left || failure?.kind === "aborted" ? undefined : job?.changes?.shift();
-    if (change) return { done: false, value: change };
+    while (job && !left && failure?.kind !== "aborted") {
+      const change = enter(() => take(job));
+      if (change) return { done: false, value: change };
+      if (ended) break;
+      await event();
+    }
+    await end;
     // The scope's end is one of the two ordinary ways out of the loop.
     const isQuiet = left || !failure || (failure.kind === "closed" && job?.accepted);
     left = true;

@@ -18,7 +18,6 @@ declare module "mayfly:wasm" {
     method: string;
     mayHaveRun: boolean;
     accepted?: boolean;
-    changes?: import("./protocol.js").Change[];
   }
   export interface HubRecord<Server> {
     servers: Server[];
@@ -30,6 +29,7 @@ declare module "mayfly:wasm" {
   export function open(client: ClientRecord, options?: object): Returned<ScopeRecord>;
   export function start(scope: ScopeRecord, name: string, params: unknown, options?: object): Returned<JobRecord>;
   export function abort(job: JobRecord, reason: unknown): Returned<void>;
+  export function take(job: JobRecord): Returned<import("./protocol.js").Change | undefined>;
   export function leave(job: JobRecord): Returned<void>;
   export function detach(scope: ScopeRecord): Returned<import("./protocol.js").SessionHandle>;
   export function close(scope: ScopeRecord): Returned<Promise<unknown> | undefined>;

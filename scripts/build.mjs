@@ -52,6 +52,8 @@ function buildMain(name, wasmImport) {
     outfile: join(dist, `${name}.js`),
     loader: { ".wasm": "base64" },
     minify: true,
+    // Node prints the line that an uncaught error came from.
+    lineLimit: 200,
     // wasm-bindgen lists an import's module once for each function.
     logOverride: { "duplicate-object-key": "silent" },
     plugins: [{ name: "mayfly", setup: ({ onResolve }) => onResolve({ filter: /^mayfly:/ }, resolve) }],
@@ -80,4 +82,4 @@ await Promise.all([
   buildMain("edge-light", "./mayfly.wasm?module"),
   trap || buildOptionalEntries(),
 ]);
-if (!trap && !skipWasm) runPackage("typescript/bin/tsc", ["--emitDeclarationOnly", "--outDir", join(dist, "types")]);
+if (!trap && !skipWasm) runPackage("typescript/bin/tsc", ["--emitDeclarationOnly"]);

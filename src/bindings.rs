@@ -49,6 +49,12 @@ pub fn abort(job: JsValue, reason: JsValue) -> JsValue {
     returned(Ok(Js::none()))
 }
 
+/// The next change of a subscription, if one waits.
+#[wasm_bindgen]
+pub fn take(job: JsValue) -> JsValue {
+    returned(Ok(session::Listener(Js(job)).take()))
+}
+
 /// Stops a subscription because its loop was left.
 #[wasm_bindgen]
 pub fn leave(job: JsValue) -> JsValue {

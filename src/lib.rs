@@ -1,4 +1,22 @@
 //! A Model Context Protocol client for edge and serverless code, on `wasm32-unknown-unknown`.
+//!
+//! A [`Client`] holds settings and does no I/O. A [`Session`] lives for one request, finds the server's revision by
+//! itself, and leaves nothing running when it ends. Every failure is an [`Error`] with a [`Kind`].
+//!
+//! ```no_run
+//! use mayfly_mcp::{Client, Error, Options};
+//! use serde_json::{Value, json};
+//!
+//! async fn forecast(token: &str) -> Result<String, Error> {
+//!     let weather = Client::builder("https://weather.example/mcp").build()?;
+//!     weather
+//!         .session(Options::new().bearer(token), async |mcp| {
+//!             let result = mcp.call_tool::<Value>("forecast", &json!({ "city": "Oslo" })).await?;
+//!             Ok(result.text())
+//!         })
+//!         .await
+//! }
+//! ```
 
 // Without std the npm package carries no panic or formatting machinery.
 #![cfg_attr(not(feature = "api"), no_std)]

@@ -12,9 +12,9 @@ mod value;
 pub use body::{Abort, Body};
 pub use buffer::TextBuffer;
 pub use record::{Record, Slot};
-pub use task::{Deferred, Settled, Undo, Work, later, spawn};
+pub use task::{Deferred, Settled, Undo, later, spawn};
 pub use time::{now, random, sleep, within};
 pub use value::{Items, Js, NONE, word};
 
 #[cfg(not(feature = "api"))]
-pub use task::driven;
+pub use task::{Work, driven};

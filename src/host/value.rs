@@ -386,6 +386,11 @@ impl Js {
         url.map_or(Js::none(), |url| Js(url.into()))
     }
 
+    /// Whether two URLs have one origin. A `blob:` URL claims that of the URL inside it.
+    pub fn has_origin_of(&self, other: &Js) -> bool {
+        ["protocol", "host"].into_iter().all(|part| self.get(part).same(&other.get(part)))
+    }
+
     /// This very value if it is cloneable and free of `secrets`, and otherwise a copy that is.
     pub fn redacted(&self, secrets: &Js) -> Js {
         Js(imports::redact(&self.0, &secrets.0))

@@ -110,7 +110,11 @@ impl Client {
             (_, true, false) => Era::Legacy,
             (_, _, false) if protocol.is(MODERN) => Era::Modern,
             _ => {
-                return Err(Kind::Usage.about_both("protocol % is not supported with transport %", protocol, transport));
+                return Err(Kind::Usage.about_both(
+                    "protocol % is not supported with transport %",
+                    protocol,
+                    transport,
+                ));
             }
         };
         self.set_offer(if is_legacy { protocol } else { NONE });

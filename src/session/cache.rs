@@ -94,8 +94,10 @@ impl Place {
                 scope.grant().filter(|_| job.auth().is_present()).map_or(Js::none(), |grant| grant.get("token"));
             key.set("owner", &Js::with("headers", &job.headers()).and("token", &token));
         }
-        // A supplied `fetch` may add credentials that we cannot see, and a resumed session has state of its own.
-        let is_shared = is_public || (scope.option("fetch").is_absent() && scope.id_prefix().is_absent());
+        // A supplied `fetch` or a signing provider may add credentials that we cannot see.
+        let sees_credentials = scope.option("fetch").is_absent() && !job.auth().has("sign");
+        // A resumed session has state of its own.
+        let is_shared = is_public || (sees_credentials && scope.id_prefix().is_absent());
         Self { shelf: Shelf(if is_shared { scope.client().0 } else { scope.0 }), key: key.json(), is_shared }
     }
 }

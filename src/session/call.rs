@@ -88,7 +88,7 @@ fn prepare(job: &Job, mut operation: Operation, params: &Js) -> Result<Call> {
         scope.claim_request()?;
     }
     job.authorize_as(&scope)?;
-    note_trace(job);
+    note_trace(job)?;
     let (request, resumption) = if job.method().is("answer") && matches!(operation, Operation::Plain) {
         let (request, resumption) = Resumption::read(job, &params)?;
         if request.method.is(CALL_TOOL) || resumption.pending.has("taskId") {
@@ -110,17 +110,15 @@ fn prepare(job: &Job, mut operation: Operation, params: &Js) -> Result<Call> {
 }
 
 /// Asked now, while the caller's span is the active one.
-fn note_trace(job: &Job) {
+fn note_trace(job: &Job) -> Result<()> {
     let source = job.option("trace");
     if source.is_present() {
-        let (given, trace) = (source.call0("call"), Js::object());
-        for key in ["traceparent", "tracestate", "baggage"] {
-            if given.get(key).is_string() {
-                trace.set(key, &given.get(key));
-                job.set("trace", &trace);
-            }
+        let given = source.try_apply(NONE, NONE).map_err(|thrown| Kind::Callback.caused("trace threw: %", &thrown))?;
+        for key in ["traceparent", "tracestate", "baggage"].into_iter().filter(|key| given.get(key).is_string()) {
+            job.set("trace", &job.get("trace").merged(&Js::with(key, &given.get(key))));
         }
     }
+    Ok(())
 }
 
 async fn perform(job: &Job, call: &Call) -> Outcome {

@@ -10,13 +10,17 @@ use crate::{
     wire::method::{LISTS, READ_RESOURCE, RESOURCE_UPDATED, TOOLS},
 };
 
+/// The share of the queue in which repeats of a change are still kept apart.
+const UNMERGED_SHARE: f64 = 0.1;
+
 record! {
-    /// The fields that a `listen` job has. The caller's side reads `accepted` and takes from `changes`.
+    /// The fields that a `listen` job has.
     pub struct Listener {
         filter / set_filter: Js,
         accepted / set_accepted: bool,
+        /// A map from what changed to the notification's JSON text, oldest first.
         changes / set_changes: Js,
-        /// The size of what was queued since the queue was last empty or compacted.
+        /// The length of all that text.
         queued / set_queued: f64,
     }
 }
@@ -88,33 +92,36 @@ impl Listener {
         LISTS.iter().any(|list| method.is(list.changed) && filter.get(list.filter).is_true())
     }
 
-    fn queue(&self, change: &Js) {
-        let (job, changes) = (self.job(), self.changes());
-        let earlier = if changes.len() > 0.0 { self.queued() } else { 0.0 };
-        self.set_queued(earlier + change.json().len());
-        changes.push(change);
-        // Twice the limits, so that compacting takes linear time in all.
-        if changes.len() > 2.0 * QUEUED_CHANGES.of(&job) || self.queued() > 2.0 * LIST_BYTES.of(&job) {
-            self.compact();
-        }
-        self.ring();
+    /// Takes the oldest change off the queue.
+    pub fn take(&self) -> Js {
+        self.remove_change(&self.changes().call0("keys").call0("next").get("value"))
     }
 
-    /// Keeps only the latest change to each thing.
-    fn compact(&self) {
-        let (job, latest, changes) = (self.job(), Js::map(), Js::array());
-        for change in self.changes().items() {
-            let subject = change.get2("params", "uri").or(&change.get2("params", "taskId"));
-            latest.call2("set", &Js::fill("% %", &change.get("method"), &subject), &change);
+    fn remove_change(&self, key: &Js) -> Js {
+        let text = self.changes().call1("get", key);
+        self.changes().call1("delete", key);
+        self.set_queued(self.queued() - text.len());
+        if text.is_present() { text.parsed() } else { text }
+    }
+
+    fn queue(&self, change: &Js) {
+        let (job, changes, text) = (self.job(), self.changes(), change.json());
+        let subject = change.get2("params", "uri").or(&change.get2("params", "taskId"));
+        let mut key = Js::fill("% %", &change.get("method"), &subject);
+        // A loop that keeps up sees every notification. One that falls behind gets the latest about each thing.
+        if changes.contains(&key) && changes.number("size", 0.0) < QUEUED_CHANGES.of(&job) * UNMERGED_SHARE {
+            key = Js::object();
         }
-        latest.call0("values").items().for_each(|change| changes.push(&change));
-        self.set_changes(&changes);
-        self.set_queued(changes.json().len());
-        if changes.len() > QUEUED_CHANGES.of(&job) {
-            job.stop(&QUEUED_CHANGES.passed(&job, "too many changes wait for the loop"));
-        } else if self.queued() > LIST_BYTES.of(&job) {
-            job.stop(&LIST_BYTES.passed(&job, "the changes that wait for the loop are too large"));
+        self.remove_change(&key);
+        if changes.number("size", 0.0) >= QUEUED_CHANGES.of(&job) {
+            return job.stop(&QUEUED_CHANGES.passed(&job, "too many changes wait for the loop"));
         }
+        if self.queued() + text.len() > LIST_BYTES.of(&job) {
+            return job.stop(&LIST_BYTES.passed(&job, "the changes that wait for the loop are too large"));
+        }
+        changes.call2("set", &key, &text);
+        self.set_queued(self.queued() + text.len());
+        self.ring();
     }
 
     fn ring(&self) {

@@ -19,7 +19,7 @@ const URIS: &str = "resourceSubscriptions";
 
 pub fn prepare(job: &Job, request: &Request) {
     let listener = Listener(job.0.clone());
-    listener.set_changes(&Js::array());
+    listener.set_changes(&Js::map());
     listener.set_filter(&request.params.parsed().get("notifications"));
 }
 

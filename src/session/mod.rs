@@ -27,5 +27,6 @@ mod tools;
 mod verdict;
 
 pub use call::start;
+pub use changes::Listener;
 pub use close::close;
 pub use handle::{detach, open};

@@ -86,6 +86,9 @@ async fn detect(job: &Job, request: &Request, wary: bool) -> Result<Route> {
         }
         Err(failure) => failure,
     };
+    if failure.refusal().proves_not_run() {
+        job.set_may_have_run(had_run);
+    }
     let client = job.client();
     let is_guess = request.traits.safe && client.era() != Era::Modern;
     let falls_back = match failure.refusal() {
@@ -128,11 +131,12 @@ async fn detect(job: &Job, request: &Request, wary: bool) -> Result<Route> {
 
 /// Sends the modern form, again if the server refuses its version and yet lists it.
 async fn ask_modern(job: &Job, request: &Request) -> Outcome {
-    let mut may_repeat = true;
+    let (mut may_repeat, had_run) = (true, job.may_have_run());
     loop {
         match round_trip(job, None, request).await {
             Err(failure) if failure.refusal() == Refusal::Version && is_supported(&failure, MODERN) && may_repeat => {
-                may_repeat = false
+                may_repeat = false;
+                job.set_may_have_run(had_run);
             }
             outcome => return outcome,
         }

@@ -38,7 +38,13 @@ impl Request {
                 copy.set("_meta", NONE);
             }
         }
-        let traits = Method::named(&method.to_rust());
+        let (traits, arguments) = (Method::named(&method.to_rust()), copy.get("arguments"));
+        if traits.takes_input
+            && arguments.is_present()
+            && (!arguments.is_object() || arguments.get("entries").is_function())
+        {
+            return Err(Kind::Usage.because("params.arguments must be a plain object"));
+        }
         let subject = traits.named_by.map_or(Js::none(), |key| copy.get(key));
         if let Some(key) = traits.named_by.filter(|_| !subject.is_string()) {
             return Err(Kind::Usage.about("params.% must be a string", word(key)));

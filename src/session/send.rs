@@ -81,9 +81,8 @@ async fn attempt(job: &Job, request: &Request) -> Outcome {
 }
 
 async fn is_session_lost(job: &Job, link: &Link, failure: &Failure) -> bool {
-    let has_session = link.session_id().is_present() || link.is_http_sse();
-    let names_session =
-        has_session && (failure.status() == 404 || (failure.status() == 400 && failure.get("body").matches("session")));
+    // 405 is how an HTTP+SSE server that has taken its place answers.
+    let names_session = failure.status() != 400 || failure.get("body").matches("session");
     match failure.refusal() {
         // The server was replaced by one that speaks another revision.
         Refusal::Version => true,

@@ -151,7 +151,7 @@ pub async fn connect_http_sse(job: &Job, link: &Link) -> Result<()> {
             None => return Err(messages.without_response()),
         }
     };
-    if !endpoint.get("origin").same(&job.client().url().get("origin")) {
+    if !endpoint.has_origin_of(&job.client().url()) {
         return Err(Kind::Protocol.about("refused an HTTP+SSE endpoint on another origin: %", &endpoint.get("origin")));
     }
     endpoint.get("searchParams").call0("values").items().for_each(|session_id| job.scope().keep_secret(&session_id));

@@ -26,7 +26,7 @@ pub async fn send(job: &Job, outgoing: &Outgoing) -> Result<Response> {
         let challenge = failure.get("challenge");
         let needs_scope = failure.status() == 403 && challenge.get("error").is("insufficient_scope");
         let unauthorized = failure.status() == 401 || needs_scope;
-        if unauthorized || failure.refusal().proves_not_run() {
+        if unauthorized {
             job.set_may_have_run(had_run);
         }
         let Some(refused) = grant.as_ref().filter(|_| unauthorized) else { return Err(failure) };

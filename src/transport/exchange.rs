@@ -107,7 +107,7 @@ fn redirect_target(response: &Response) -> Result<Js> {
     let target = if location.is_present() { location.url(&response.url) } else { Js::none() };
     let objection = if target.is_absent() {
         return Err(Kind::Http.because("a redirect has no valid location"));
-    } else if !target.get("origin").same(&response.url.url(NONE).get("origin")) {
+    } else if !target.has_origin_of(&response.url.url(NONE)) {
         "it leaves the server's origin"
     } else if !matches!(response.status, 307 | 308) {
         "only 307 and 308 keep the request"

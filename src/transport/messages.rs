@@ -3,7 +3,7 @@
 use super::Response;
 use crate::{
     error::{Failure, Kind, Result},
-    host::{Items, Js, TextBuffer, word},
+    host::{Items, Js, TextBuffer, within, word},
     scope::{
         Job,
         limits::{BUFFERED_BYTES, MESSAGE_BYTES},
@@ -11,12 +11,15 @@ use crate::{
     wire::sse::{EventType, Parser, Piece},
 };
 use alloc::vec::Vec;
-use core::mem::take;
+use core::{mem::take, pin::pin};
 
 /// How far an event's field names, comments and other values may take it past the limit on its data.
 const MAX_FRAMING_BYTES: f64 = 64.0 * 1024.0;
 /// Far more than an error shows, so that secrets are removed before the real cut.
 const MAX_SAMPLE_LENGTH: f64 = 16.0 * 1024.0;
+
+/// How long to wait for more of a body that is only good for an excerpt.
+const EXCERPT_WAIT_MS: f64 = 100.0;
 
 /// Some servers echo the id `1` as `"1"`.
 #[inline(never)]
@@ -37,6 +40,8 @@ pub struct Messages {
     event_bytes: f64,
     /// The rest of a batch (2025-03-26).
     batch: Option<Items>,
+    /// The first byte of a JSON body that is not white space.
+    first_byte: Option<u8>,
     ended: bool,
     /// Why the stream broke, held back until what came before is delivered.
     broken: Option<Failure>,
@@ -55,6 +60,7 @@ impl Messages {
             data: TextBuffer::default(),
             event_bytes: 0.0,
             batch: None,
+            first_byte: None,
             ended: false,
             broken: None,
         }
@@ -75,7 +81,7 @@ impl Messages {
                 return self.broken.take().map_or(Ok(None), Err);
             }
             self.data.reserve(BUFFERED_BYTES.of(job)).await;
-            let read = self.response.body.read().await;
+            let read = self.read().await;
             if self.data.is_evicted() {
                 return Err(BUFFERED_BYTES.passed(job, "a large message stalled while others waited for memory"));
             }
@@ -92,6 +98,28 @@ impl Messages {
                 }
             }
         }
+    }
+
+    /// Whether the body is known to be something other than JSON-RPC, such as a page.
+    pub fn is_prose(&self) -> bool {
+        self.first_byte.is_some_and(|byte| !matches!(byte, b'{' | b'['))
+    }
+
+    /// The next bytes. A body that can hold no response is cut off once it has given an excerpt.
+    async fn read(&mut self) -> core::result::Result<Vec<u8>, Js> {
+        let is_prose = self.is_prose();
+        if is_prose && self.data.len() >= MAX_SAMPLE_LENGTH {
+            return Ok(Vec::new());
+        }
+        let is_expendable = is_prose || (self.response.status == 202 && self.events.is_none());
+        let bytes = {
+            let read = pin!(self.response.body.read());
+            if is_expendable { within(EXCERPT_WAIT_MS, read).await.unwrap_or(Ok(Vec::new())) } else { read.await }?
+        };
+        if self.events.is_none() && self.first_byte.is_none() {
+            self.first_byte = bytes.iter().copied().find(|byte| !b" \t\r\n\xEF\xBB\xBF".contains(byte));
+        }
+        Ok(bytes)
     }
 
     fn buffered(&mut self, job: &Job) -> Result<Option<Js>> {

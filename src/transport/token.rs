@@ -11,6 +11,8 @@ record! {
     /// The fields that a job has when it asks for a token.
     pub struct Grant {
         granted / set_granted: bool,
+        /// The source's promise, while it is pending.
+        unanswered / set_unanswered: Js,
         /// Absent if a provider chose to go without.
         token / set_token: Js,
         /// The request made when this token was refused. Late refusals share it, and its failure too.
@@ -68,29 +70,42 @@ pub async fn renew(job: &Job, refused: &Grant, reason: &'static str, refusal: &F
 
 fn ask(job: &Job, why: Js) -> Job {
     let asking = job.helper("token");
-    asking.run(|asking| async move {
-        let (auth, mut abort) = (asking.auth(), Abort::new());
-        why.set("signal", &abort.signal);
-        let asked = if auth.is_function() {
-            why.remove("reason");
-            auth.try_apply(&why, NONE)
-        } else {
-            auth.try_call("token", &why.and("url", &asking.client().href()), NONE)
-        };
-        let token = settle(&auth, asked).await;
-        abort.disarm();
-        let token = token?;
-        if token.is_present() || auth.is_function() {
-            bearer(&token).map_err(|failure| failure.into_kind(Kind::Callback))?;
-            asking.scope().keep_secret(&token);
-        }
-        let grant = Grant(asking.0);
-        grant.set_token(&token);
-        grant.set_granted(true);
-        Ok(Js::none())
-    });
+    asking.run_then(|asking| obtain(asking, why), keep_alive);
     job.scope().set_grant(Some(&asking));
     asking
+}
+
+async fn obtain(asking: Job, why: Js) -> Outcome {
+    let (auth, grant, mut abort) = (asking.auth(), Grant(asking.0.clone()), Abort::new());
+    why.set("signal", &abort.signal);
+    let asked = if auth.is_function() {
+        why.remove("reason");
+        auth.try_apply(&why, NONE)
+    } else {
+        auth.try_call("token", &why.and("url", &asking.client().href()), NONE)
+    };
+    grant.set_unanswered(asked.as_ref().unwrap_or(NONE));
+    let token = settle(&auth, asked).await;
+    grant.set_unanswered(NONE);
+    abort.disarm();
+    let token = token?;
+    if token.is_present() || auth.is_function() {
+        bearer(&token).map_err(|failure| failure.into_kind(Kind::Callback))?;
+        asking.scope().keep_secret(&token);
+    }
+    grant.set_token(&token);
+    grant.set_granted(true);
+    Ok(Js::none())
+}
+
+/// A refresh that no call waits for must still get to store the token that it has rotated.
+fn keep_alive(asking: &Job, outcome: Outcome) -> Outcome {
+    let promise = Grant(asking.0.clone()).unanswered();
+    if promise.is_present() {
+        let promises = Js::global("Array").call1("of", &promise);
+        asking.option("ctx").call1("waitUntil", &Js::global("Promise").call1("allSettled", &promises));
+    }
+    outcome
 }
 
 /// The job's headers, with those that present `token` on one request.
