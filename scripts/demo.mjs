@@ -5,8 +5,11 @@ import { Readable } from "node:stream";
 import { startDemoServer } from "../examples/demo-server/server.mjs";
 import { startExampleWorker } from "./example-worker.mjs";
 
+/** When the Worker does not build, wrangler says why and then holds every request. */
+const PATIENCE_MS = 30_000;
+
 async function showTools(url) {
-  const response = await fetch(url);
+  const response = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) });
   if (!response.ok) throw new Error(`The Worker answered ${response.status}: ${await response.text()}`);
   console.log("\nThe server's tools:");
   for (const { name, description } of (await response.json()).tools) console.log(`  ${name}: ${description}`);

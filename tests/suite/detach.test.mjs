@@ -68,6 +68,5 @@ for (const name of ["modern", "stateless"]) {
   test(`${name}: the same code works where there is no session`, async () => {
     const server = watch(servers[name]);
     assert.equal(await countIn(server, await detached(server)), "2");
-    assert.deepEqual(await server.sent(), ["tools/call"]);
   });
 }

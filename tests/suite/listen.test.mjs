@@ -59,16 +59,16 @@ for (const name of ["modern", "stateful"]) {
       await assert.rejects(waiting, { kind: "aborted" });
     }));
 
-  /** Leaves a subscription unread until the client has taken in every update of `uris`, then reads up to the last. */
-  function readLate(uris) {
-    const client = createClient({ url: watch(servers[name]).url, limits: { queuedChanges: 3 } });
+  /** Announces `uris` to a subscription that is not read before `arrived` holds, then reads up to the last of them. */
+  function readLate(uris, arrived) {
+    const server = watch(servers[name], { ttl: 600_000 });
+    const client = createClient({ url: server.url, cacheTtl: 600_000, limits: { queuedChanges: 3 } });
     return client.session(async (mcp) => {
       const changes = mcp.listen({ resourceSubscriptions: [...new Set(uris)] });
-      const witness = mcp.listen({ toolsListChanged: true });
-      await Promise.all([changes.ready, witness.ready]);
+      await changes.ready;
+      await mcp.readResource({ uri: "note://plain" });
       await change(mcp, { uris });
-      await change(mcp, { list: "tools" });
-      await witness[Symbol.asyncIterator]().next();
+      await eventually(() => arrived(mcp, server));
       const seen = [];
       for await (const { params } of changes) if (seen.push(params.uri) && params.uri === uris.at(-1)) break;
       return seen;
@@ -76,14 +76,19 @@ for (const name of ["modern", "stateful"]) {
   }
 
   test(`${name}: a slow consumer gets repeats of one change as one`, async () => {
-    assert.deepEqual(await readLate([...Array(50).fill("note://a"), "note://b"]), ["note://a", "note://b"]);
+    async function cacheIsStale(mcp, server) {
+      await mcp.readResource({ uri: "note://plain" });
+      return (await server.count("resources/read")) > 1;
+    }
+    const uris = [...Array(50).fill("note://a"), "note://plain"];
+    assert.deepEqual(await readLate(uris, cacheIsStale), ["note://a", "note://plain"]);
   });
 
-  test(`${name}: a slow consumer's queue is bounded`, () =>
-    assert.rejects(readLate([..."abcdef"].map((letter) => `note://${letter}`)), {
-      kind: "limit",
-      message: /queuedChanges/,
-    }));
+  test(`${name}: a slow consumer's queue is bounded, and its stream is closed`, () => {
+    const uris = [..."abcdef"].map((letter) => `note://${letter}`);
+    const reading = readLate(uris, async (_, server) => (await streamsOpen(server)) === 0);
+    return assert.rejects(reading, { kind: "limit", message: /queuedChanges/ });
+  });
 }
 
 test("a server with no GET stream rejects listen, and does not seem merely quiet", () =>

@@ -5,7 +5,7 @@ const MAX_SHOWN = 600;
 function show(value) {
   if (value instanceof Error || value instanceof RegExp) return String(value);
   try {
-    const text = JSON.stringify(value) ?? String(value);
+    const text = JSON.stringify(value, (_, each) => (each instanceof RegExp ? String(each) : each)) ?? String(value);
     return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
   } catch {
     return String(value);

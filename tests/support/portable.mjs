@@ -91,7 +91,7 @@ export async function runTests(settings, print) {
   reportUncaught = (error) =>
     report({ name: `unhandled error in or after ${latest}`, outcome: "failed", detail: describe(error) });
 
-  for (const each of tests.filter(({ name }) => name.includes(settings.filter))) {
+  for (const each of tests.filter(({ name }) => name.match(settings.filter))) {
     latest = each.name;
     const started = Date.now();
     const result = each.skipped ? { outcome: "skipped" } : await runOne(each);

@@ -1,5 +1,5 @@
 // Runs tests/suite/ on each runtime, against the packed tarball installed outside the checkout.
-// Usage: node tests/support/run-suite.mjs [--runtime node,workerd] [--filter text] [--dist] [--verbose]
+// Usage: node tests/support/run-suite.mjs [--runtime node,workerd] [--filter regexp] [--dist] [--verbose]
 
 import { cpSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -21,10 +21,12 @@ const { values: flags } = parseArgs({
   },
 });
 
+const filter = new RegExp(flags.filter);
+
 /** A filter that names files loads those only. Any other is matched against "file: test name". */
 function chooseFiles() {
   const files = readdirSync(join(ROOT, "tests/suite"), { recursive: true }).filter((f) => f.endsWith(".test.mjs"));
-  const named = files.filter((file) => file.includes(flags.filter));
+  const named = files.filter((file) => filter.test(file));
   return (named.length > 0 ? named : files).sort();
 }
 
