@@ -16,7 +16,7 @@ async function list(mcp) {
 }
 
 async function call(mcp) {
-  const onProgress = ({ progress, total }) => console.error(`${progress} of ${total ?? "?"}`);
+  const onProgress = ({ progress, total }) => console.error(plain(`${progress} of ${total ?? "?"}`));
   const result = await mcp.callTool({ name, arguments: JSON.parse(json) }, { onProgress });
   for (const part of result.content) console.log(plain(part.type === "text" ? part.text : `[${part.type}]`));
   if (result.isError) process.exitCode = 1;

@@ -9,11 +9,13 @@ import { formatWithOptions } from "node:util";
 import { createClient } from "mayfly-mcp";
 import { startWorker } from "../support/workerd.mjs";
 import { blocksOf, findBlocks } from "./blocks.mjs";
-import { ENV } from "./globals.mjs";
+import { ENV, GLOBALS } from "./globals.mjs";
 import { exampleNetwork } from "./network.mjs";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const GLOBALS = fileURLToPath(new URL("globals.mjs", import.meta.url));
+/** Defines the globals before a Worker's own code runs. */
+const PRELUDE = `import { GLOBALS } from ${JSON.stringify(fileURLToPath(new URL("globals.mjs", import.meta.url)))};
+Object.assign(globalThis, GLOBALS);`;
 
 // Inside the package, so that its own name and its dependencies resolve.
 await mkdir(join(ROOT, "target"), { recursive: true });
@@ -53,7 +55,7 @@ async function runModule(code, context) {
     ctx: { waitUntil: (work) => void pending.push(work) },
     request: new Request("https://app.example/"),
   };
-  Object.assign(globalThis, scope);
+  Object.assign(globalThis, GLOBALS, scope);
   try {
     await import(pathToFileURL(await writeModule(code)));
   } finally {
@@ -71,7 +73,7 @@ async function runWorker(code) {
     if (response.ok) succeeded++;
     return response;
   }
-  const entry = await writeModule(`import ${JSON.stringify(GLOBALS)};${code}`);
+  const entry = await writeModule(PRELUDE + code);
   const worker = await startWorker({ entry, bindings: ENV, kvNamespaces: ["KV"], outboundService });
   try {
     const response = await fetch(worker.url);

@@ -5,4 +5,4 @@ import { mockModel } from "../entries/mock-model.mjs";
 
 export const ENV = { MCP_URL: "https://weather.example/mcp", MCP_TOKEN: "token", WEATHER_TOKEN: "token" };
 
-Object.assign(globalThis, { createClient, createHub, McpError, model: mockModel([["forecast", { city: "Oslo" }]]) });
+export const GLOBALS = { createClient, createHub, McpError, model: mockModel([["forecast", { city: "Oslo" }]]) };

@@ -12,7 +12,13 @@ import { MARKUP, start } from "./weather-server.mjs";
 const example = (name) => fileURLToPath(new URL(`../../examples/browser/${name}`, import.meta.url));
 
 async function servePage() {
-  const { outputFiles } = await build({ entryPoints: [example("main.js")], bundle: true, format: "esm", write: false });
+  const { outputFiles } = await build({
+    entryPoints: [example("main.js")],
+    bundle: true,
+    format: "esm",
+    write: false,
+    logLevel: "error",
+  });
   const html = await readFile(example("index.html"));
   return startFront(
     (request, response) => {
@@ -24,8 +30,8 @@ async function servePage() {
 }
 
 test("the page lists and calls tools, and the server's text stays text", async (context) => {
-  const [site, server, browser] = await Promise.all([servePage(), start(), launchChromium()]);
-  context.after(() => Promise.all([site, server, browser].map((each) => each.close())));
+  const closing = (started) => (context.after(() => started.close()), started);
+  const [site, server, browser] = [closing(await servePage()), closing(await start()), closing(await launchChromium())];
   const page = await browser.newPage({ viewport: { width: 800, height: 760 } });
   const errors = [];
   page.on("pageerror", (error) => errors.push(error));
