@@ -15,9 +15,9 @@ export function parseJsonc(text: string): ValueNode {
   try {
     return parse(text.replace(/^\uFEFF/, ""), { mode: "jsonc", allowTrailingCommas: true }).body;
   } catch (error) {
-    const { line, column, message } = error as Error & { line?: number; column?: number };
-    // The parser recurses, so the only error with no position is a full stack.
-    if (line === undefined) throw failOnLine(1, "the file nests too deeply");
+    const { line, column, offset, message } = error as Error & { line: number; column: number; offset?: number };
+    // The parser recurses, so the only error with no offset is a full stack.
+    if (offset === undefined) throw failOnLine(1, "the file nests too deeply");
     // An unquoted word may be a secret, and U+FFFF is how the parser shows the end of the text.
     const what = message.replace(/(?<=identifier) '.*'| found.*/gs, "").replace("character '\uFFFF'", "end of input");
     throw failOnLine(line, `not valid JSON at column ${column}: ${what}`);

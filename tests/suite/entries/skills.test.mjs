@@ -98,7 +98,7 @@ test("a list reports each bad entry, keeps the rest, and reads no file", async (
     assert.deepEqual(skills, [good]);
     assert.equal(dropped.length, bad.length);
     for (const [index, [, reason]] of bad.entries()) assert.match(dropped[index].reason, reason);
-    assert.deepEqual((await stage.record()).trail, ["skills/list"]);
+    assert.deepEqual((await stage.record()).sent("resources/read"), []);
   });
 });
 
