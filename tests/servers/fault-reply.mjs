@@ -7,11 +7,16 @@ const CHUNK_BYTES = 64 * 1024;
 export class Reply {
   #response;
   #variables;
+  #untilHeard;
   /** Bytes handed to the socket, which shows how much of an endless body the client took. */
   written = 0;
 
-  /** `variables` maps each `$NAME` of a script's text to a function that gives its value. */
-  constructor(response, variables) {
+  /**
+   * `variables` maps each `$NAME` of a script's text to a function that gives its value.
+   * `untilHeard(text)` resolves when a request that contains the text arrives.
+   */
+  constructor(response, variables, untilHeard) {
+    this.#untilHeard = untilHeard;
     this.#response = response;
     this.#variables = variables;
   }
@@ -36,11 +41,12 @@ export class Reply {
     });
   }
 
-  /** A part is text, `{ wait: ms }`, `{ bytes: [...] }`, `{ drip: text }` or `{ repeat: text, times }`. */
+  /** A part is text, `{ wait: ms }`, `{ until: text }`, `{ bytes: [...] }`, `{ drip: text }` or `{ repeat: text, times }`. */
   async play(parts) {
     for (const part of [parts].flat()) {
       if (typeof part === "string") await this.send(this.expand(part));
       else if (part.wait) await sleep(part.wait);
+      else if (part.until) await this.#untilHeard(part.until);
       else if (part.bytes) await this.send(Buffer.from(part.bytes));
       else if (part.drip) for (const byte of Buffer.from(this.expand(part.drip))) await this.#drip(byte);
       else await this.#repeat(this.expand(part.repeat), part.times ?? Infinity);

@@ -42,6 +42,7 @@ export class Stage {
   #requests = [];
   /** Requests whose replies are unfinished. */
   #open = new Set();
+  #awaited = new Map();
   #latest;
   #port = 0;
 
@@ -126,7 +127,9 @@ export class Stage {
     };
     if (request.what === "tools/call" || request.what === "tools/list") this.#latest = request;
     const rule = this.rules.find((each) => this.#applies(each, request, body)) ?? {};
-    request.reply = new Reply(response, this.#variables(request, rule));
+    const untilHeard = (wanted) => new Promise((resolve) => this.#awaited.set(wanted, resolve));
+    request.reply = new Reply(response, this.#variables(request, rule), untilHeard);
+    for (const [wanted, resolve] of this.#awaited) if (body.includes(wanted)) resolve();
     if (!this.options.quiet) this.#requests.push(request);
     this.#open.add(request);
     response.on("close", () => this.#open.delete(request));

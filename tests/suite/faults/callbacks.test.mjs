@@ -1,0 +1,218 @@
+// A callback that throws, rejects, never returns or re-enters affects its own call at most.
+
+import { assert } from "../../support/portable.mjs";
+import { assertRan, callEcho, ECHO, eventually, FORM, inBothEras, MODERN, never, notification } from "./scenario.mjs";
+import {
+  OLDER,
+  progress,
+  RESPONSE,
+  scenario,
+  serverRequest,
+  sleep,
+  table,
+  withServer,
+  WAITS,
+  SHORT_MS,
+} from "./scenario.mjs";
+
+const THROWN = new Error("my bug");
+const FAILING = {
+  throws: () => {
+    throw THROWN;
+  },
+  rejects: () => Promise.reject(THROWN),
+};
+const ASK = { name: "ask" };
+const ACCEPT = { action: "accept", content: { name: "x" } };
+const INPUT_REQUIRED = {
+  resultType: "input_required",
+  inputRequests: { form: { method: "elicitation/create", params: FORM } },
+};
+
+/** A server whose tool "ask" wants a form filled in, in its revision's way. */
+const asking = (revision) => ({
+  revision,
+  rules: [
+    revision === MODERN
+      ? { on: "tools/call", has: '"ask"', times: 1, result: INPUT_REQUIRED }
+      : {
+          on: "tools/call",
+          has: '"ask"',
+          modern: false,
+          sse: serverRequest(0, "elicitation/create", FORM),
+          end: "hang",
+        },
+  ],
+});
+
+/** Lets an older server finish "ask" once it has the client's answer. */
+async function finishAsking(server, revision) {
+  if (revision === MODERN) return;
+  await server.until(({ trail }) => trail.includes("answer"));
+  await server.change({ to: "tools/call", push: RESPONSE, end: "end" });
+}
+
+const reporting = (rest, end) => ({
+  rules: [{ on: "tools/call", has: '"ask"', sse: [progress(1), ...rest], end }],
+});
+
+table("a failing onProgress fails its own call", FAILING, (onProgress) =>
+  withServer(reporting([], "hang"), (server) =>
+    server.session(async (mcp) => {
+      const [own, sibling] = [mcp.callTool(ASK, { onProgress }), callEcho(mcp)];
+      assert.equal((await assert.rejects(own, { kind: "callback", mayHaveRun: true })).cause, THROWN);
+      assertRan(await sibling);
+      await server.untilIdle();
+    }),
+  ),
+);
+
+scenario("an onProgress that never returns holds nothing up", reporting([progress(2), RESPONSE]), (server) =>
+  server.session(async (mcp) => assertRan(await mcp.callTool(ASK, { onProgress: never }))),
+);
+
+table(
+  "an onProgress may call back into its session",
+  {
+    "to call a tool": async (mcp) => {
+      const inner = await new Promise((resolve) => mcp.callTool(ASK, { onProgress: () => resolve(callEcho(mcp)) }));
+      assertRan(inner);
+    },
+    "to close it": (mcp) => assert.rejects(mcp.callTool(ASK, { onProgress: () => mcp.close() }), { kind: "closed" }),
+    "to abort its call": (mcp) => {
+      const controller = new AbortController();
+      const options = { signal: controller.signal, onProgress: () => controller.abort() };
+      return assert.rejects(mcp.callTool(ASK, options), { kind: "aborted" });
+    },
+  },
+  (body) =>
+    withServer(reporting([progress(2)], "hang"), async (server) => {
+      await server.session(body);
+      await server.untilIdle();
+    }),
+);
+
+table("a failing onElicit fails its own call", inBothEras(FAILING), ([revision, onElicit]) =>
+  withServer(asking(revision), async (server) => {
+    const body = async (mcp) => {
+      const [own, sibling] = [mcp.callTool(ASK), callEcho(mcp)];
+      assert.equal((await assert.rejects(own, { kind: "callback" })).cause, THROWN);
+      assertRan(await sibling);
+      assertRan(await callEcho(mcp));
+    };
+    await server.session(body, { onElicit });
+    const { requests } = await server.untilIdle();
+    assert.ok(!JSON.stringify(requests).includes(THROWN.message), "what a handler throws stays on this side");
+  }),
+);
+
+const cyclic = { action: "accept", content: {} };
+cyclic.content.self = cyclic;
+const UNUSABLE = { nothing: () => {}, "a cycle": () => cyclic, "a string": () => "accept" };
+table("an unusable answer is the handler's fault", inBothEras(UNUSABLE), ([revision, onElicit]) =>
+  withServer(asking(revision), (server) =>
+    assert.rejects(
+      server.session((mcp) => mcp.callTool(ASK), { onElicit }),
+      { kind: "callback" },
+    ),
+  ),
+);
+
+table(
+  "an onElicit that never returns meets the ceiling, and is told so",
+  inBothEras(),
+  ([revision]) =>
+    withServer(asking(revision), async (server) => {
+      let signal;
+      const body = async (mcp) => {
+        await callEcho(mcp);
+        const own = assert.rejects(mcp.callTool(ASK, { maxTotalTimeout: SHORT_MS }), { kind: "timeout" });
+        assertRan(await callEcho(mcp));
+        await own;
+        await eventually(() => signal.aborted);
+      };
+      await server.session(body, { onElicit: (_, context) => ((signal = context.signal), never()) });
+      await server.untilIdle();
+    }),
+  WAITS,
+);
+
+table(
+  "an onElicit may call its own session, and its time is not the server's",
+  inBothEras(),
+  ([revision]) =>
+    withServer(asking(revision), async (server) => {
+      const onElicit = async () => {
+        assertRan(await callEcho(mcp));
+        await sleep(SHORT_MS + 100);
+        return ACCEPT;
+      };
+      const mcp = server.client().open({ onElicit });
+      await callEcho(mcp);
+      const [result] = await Promise.all([mcp.callTool(ASK, { timeout: SHORT_MS }), finishAsking(server, revision)]);
+      assertRan(result);
+      await mcp.close();
+    }),
+  WAITS,
+);
+
+table("a failing token source fails the call, and the next call asks again", FAILING, (fail) =>
+  withServer({ tokens: ["good"] }, (server) => {
+    let asked = 0;
+    const body = async (mcp) => {
+      assert.equal((await assert.rejects(callEcho(mcp), { kind: "callback", mayHaveRun: false })).cause, THROWN);
+      assertRan(await callEcho(mcp));
+    };
+    return server.session(body, { auth: () => (asked++ ? "good" : fail()) });
+  }),
+);
+
+scenario("a token source that never returns is told to stop, and asked again", {}, (server) => {
+  const signals = [];
+  const body = async (mcp) => {
+    await assert.rejects(mcp.callTool(ECHO, { timeout: 50, maxTotalTimeout: 50 }), {
+      kind: "timeout",
+      mayHaveRun: false,
+    });
+    await eventually(() => signals[0].aborted);
+    assertRan(await callEcho(mcp));
+  };
+  return server.session(body, { auth: ({ signal }) => (signals.push(signal) === 1 ? never() : "good") });
+});
+
+scenario("a fetch that ignores its signal and never returns still times out", {}, (server) =>
+  assert.rejects(server.session(callEcho, { fetch: never, timeout: 50 }), { kind: "timeout" }),
+);
+
+table("nothing that onDiagnostic does affects a call", { ...FAILING, "never returns": never }, (onDiagnostic) =>
+  withServer({ revision: OLDER }, async (server) => {
+    assertRan(await server.session(callEcho, { onDiagnostic }));
+    await server.untilIdle();
+  }),
+);
+
+scenario("an onDiagnostic may close the session at any step", { revision: OLDER }, async (server) => {
+  for (let step = 0; step < 8; step++) {
+    let events = 0;
+    const mcp = server.client().open({ onDiagnostic: () => events++ === step && mcp.close() });
+    await callEcho(mcp).then(assertRan, (error) => assert.equal(error.kind, "closed"));
+    await mcp.close();
+  }
+  assertRan(await server.session(callEcho));
+});
+
+const LOG = notification("notifications/message", { level: "error", data: "hello" });
+table(
+  "a failing onLog, trace or validator fails its own call as `callback`",
+  { onLog: { onLog: FAILING.throws }, trace: { trace: FAILING.throws }, validator: { validator: FAILING.throws } },
+  (options) => {
+    const tools = [{ name: "echo", inputSchema: { type: "object" }, outputSchema: { type: "object" } }];
+    const rules = [
+      { on: "tools/call", sse: [LOG, RESPONSE] },
+      { on: "tools/list", result: { resultType: "complete", tools } },
+    ];
+    return withServer({ rules }, async (server) => {
+      assert.equal((await assert.rejects(server.session(callEcho, options), { kind: "callback" })).cause, THROWN);
+    });
+  },
+);

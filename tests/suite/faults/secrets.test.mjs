@@ -1,0 +1,144 @@
+// No token, session id or URL secret appears in any error, diagnostic or store key, even when a server echoes it.
+
+import { createClient } from "mayfly-mcp";
+import { refusedUrl } from "../../servers/fault-control.mjs";
+import { assert, servers, test } from "../../support/portable.mjs";
+import { callEcho, diagnostics, listTools, OLDER, rpcError, scenario, table, withServer } from "./scenario.mjs";
+
+const TOKEN = "SECRET.token/with+marks=";
+const QUERY = "?api_key=SECRET-in-query&x=1";
+const CREDENTIALS = { auth: TOKEN, headers: { "x-api-key": "SECRET-in-header" } };
+const ECHOED = "got $AUTH in $SESSION at $URL with SECRET-in-header";
+
+/** Every string that a logger could reach from `value`. */
+function reachable(value, seen = new Set()) {
+  if (typeof value !== "object" || !value) return String(value);
+  if (seen.has(value)) return "";
+  seen.add(value);
+  const keys = [...Object.getOwnPropertyNames(value), "message", "stack"];
+  return keys.map((key) => `${key} ${reachable(value[key], seen)}`).join("\n");
+}
+
+function assertClean(...values) {
+  const [leak] = /.*(SECRET|session-[0-9a-f]{8}).*/.exec(reachable([values, JSON.stringify(values)])) ?? [];
+  assert.equal(leak?.slice(-300), undefined);
+}
+
+table(
+  "what a server echoes is scrubbed",
+  {
+    "a page": { status: 500, type: "text/html", body: ECHOED },
+    "a page on a 200": { type: "text/html", body: ECHOED },
+    "a content type": { type: 'text/plain; note="$SESSION"', body: "" },
+    "the token alone": { status: 500, type: "text/plain", body: `bad token ${TOKEN}` },
+    "the token, URL-encoded": { status: 500, type: "text/plain", body: encodeURIComponent(TOKEN) },
+    "the token with JSON's escapes": { status: 500, body: `{"token":"${TOKEN.replace("/", "\\/")}"}` },
+    "a query value alone": { status: 500, type: "text/plain", body: "bad key SECRET-in-query" },
+    "tokens across the excerpt's end": { status: 500, type: "text/plain", body: { repeat: TOKEN, times: 9000 } },
+    "an error's message": { body: rpcError("$ID", 1, ECHOED) },
+    "an error's data": { body: rpcError("$ID", 1, "no", { deep: [{ $SESSION: ECHOED }] }) },
+    "an error in a stream": { sse: `data: ${rpcError("$ID", 1, ECHOED, ECHOED)}\n\n` },
+    "a challenge": {
+      status: 401,
+      headers: { "www-authenticate": `Bearer error_description="${ECHOED}"` },
+      body: ECHOED,
+    },
+    "a lost session": { status: 404, body: rpcError("null", -32001, ECHOED) },
+    "a redirect": { status: 302, headers: { location: "/login?next=$URL&ticket=SECRET-of-theirs" } },
+    "a result type": { body: '{"jsonrpc":"2.0","id":$ID,"result":{"resultType":"$SESSION"}}' },
+    "a cut": { sse: ECHOED, end: "cut" },
+    "a cut before the headers": { end: "cut" },
+  },
+  (fault) =>
+    withServer({ revision: OLDER, rules: [{ on: "tools/list", ...fault }] }, async (server) => {
+      const { events, onDiagnostic } = diagnostics();
+      const client = createClient({
+        url: server.url + QUERY,
+        protocol: OLDER,
+        retries: 1,
+        onDiagnostic,
+        ...CREDENTIALS,
+      });
+      const error = await assert.rejects(client.session(listTools), { name: "McpError" });
+      assert.ok(events.length > 0);
+      assertClean(error, events);
+    }),
+);
+
+scenario(
+  "a token that was replaced, and a call's own header, are scrubbed too",
+  {
+    tokens: [],
+    rules: [{ has: "SECRET-second", status: 500, type: "text/plain", body: "SECRET-first SECRET-second SECRET-own" }],
+  },
+  async (server) => {
+    const auth = ({ rejected }) => (rejected ? "SECRET-second" : "SECRET-first");
+    const call = (mcp) => mcp.callTool({ name: "echo" }, { headers: { "x-api-key": "SECRET-own" } });
+    assertClean(await assert.rejects(server.session(call, { auth, protocol: "2026-07-28" }), { status: 500 }));
+  },
+);
+
+test("a runtime's own error does not give the URL away", async () => {
+  const url = `${await refusedUrl(servers.fault)}/SECRET-in-path-0123456789${QUERY}`;
+  assertClean(await assert.rejects(createClient({ url, ...CREDENTIALS }).session(callEcho), { kind: "network" }));
+});
+
+const url = `https://memory.invalid/mcp${QUERY}`;
+const failingWith = (make) => ({ fetch: (...request) => Promise.reject(make(...request)) });
+table(
+  "a cause that holds a secret is a scrubbed copy",
+  {
+    "in its message": failingWith((url) => new TypeError(`cannot fetch ${url}`)),
+    "in its own cause": failingWith((url) => new Error("outer", { cause: new Error(url) })),
+    "in a property": failingWith((_, { headers }) =>
+      Object.assign(new Error("no"), { sent: [...new Headers(headers)] }),
+    ),
+    "in an AggregateError": failingWith((url) => new AggregateError([new Error(url)], "all failed")),
+    "as text": failingWith((url) => url),
+    "from a token source": {
+      fetch: () => new Response(null, { status: 401 }),
+      auth: ({ rejected }) => (rejected ? Promise.reject(new Error(`cannot refresh ${rejected}`)) : TOKEN),
+    },
+  },
+  async (options) => {
+    const error = await assert.rejects(createClient({ url, ...CREDENTIALS, ...options }).session(callEcho));
+    assert.notEqual(error.cause, undefined);
+    assertClean(error);
+  },
+);
+
+table(
+  "a usage error does not repeat the secret that it refuses",
+  {
+    "a header": { headers: { "x-api-key": "SECRET\nkey" } },
+    "a token": { auth: "SECRET\ntoken" },
+    "a token source's token": { auth: () => "SECRET\ntoken" },
+    "a URL of another scheme": { url: `ftp://memory.invalid/${QUERY}` },
+    "a URL that does not parse": { url: `https://[/${QUERY}` },
+    "a URL with a password": { url: "https://user:SECRET@memory.invalid/" },
+  },
+  async (options) => {
+    const call = async () =>
+      createClient({ url, ...failingWith((url) => new Error(url)), ...options }).session(callEcho);
+    assertClean(await assert.rejects(call(), { name: "McpError" }));
+  },
+);
+
+scenario(
+  "short values that are no secret do not garble a message",
+  { rules: [{ status: 500, body: "error 1 in version 1" }] },
+  async (server) => {
+    const client = createClient({ url: `${server.url}?v=1`, headers: { "x-tenant": "e" }, retries: 0 });
+    await assert.rejects(client.session(callEcho), { body: "error 1 in version 1" });
+  },
+);
+
+scenario("a store's keys and values, and a handle, hold no credential", { revision: OLDER }, async (server) => {
+  const stored = [];
+  const cacheStore = { get: (key) => void stored.push(key), put: (...entry) => stored.push(entry), delete() {} };
+  const client = createClient({ url: server.url + QUERY, cacheStore, cacheTtl: 60_000, ...CREDENTIALS });
+  const handle = await client.session((mcp) => listTools(mcp).then(() => mcp.detach()));
+  assert.ok(stored.some(Array.isArray));
+  assertClean(stored);
+  assert.ok(!JSON.stringify(handle).includes("SECRET"));
+});
