@@ -59,29 +59,34 @@ for (const name of ["modern", "stateful"]) {
       await assert.rejects(waiting, { kind: "aborted" });
     }));
 
-  /** Announces `uris` to a subscription that is not read before `arrived` holds, then reads up to the last of them. */
+  /** Announces `uris` and then new tools to a subscription, which is read only once `arrived` holds. */
   function readLate(uris, arrived) {
     const server = watch(servers[name], { ttl: 600_000 });
     const client = createClient({ url: server.url, cacheTtl: 600_000, limits: { queuedChanges: 3 } });
     return client.session(async (mcp) => {
-      const changes = mcp.listen({ resourceSubscriptions: [...new Set(uris)] });
+      const changes = mcp.listen({ toolsListChanged: true, resourceSubscriptions: [...new Set(uris)] });
       await changes.ready;
-      await mcp.readResource({ uri: "note://plain" });
+      await mcp.listTools();
       await change(mcp, { uris });
+      await change(mcp, { list: "tools" });
       await eventually(() => arrived(mcp, server));
       const seen = [];
-      for await (const { params } of changes) if (seen.push(params.uri) && params.uri === uris.at(-1)) break;
+      for await (const { params } of changes) {
+        if (!params?.uri) break;
+        seen.push(params.uri);
+      }
       return seen;
     });
   }
 
   test(`${name}: a slow consumer gets repeats of one change as one`, async () => {
     async function cacheIsStale(mcp, server) {
-      await mcp.readResource({ uri: "note://plain" });
-      return (await server.count("resources/read")) > 1;
+      await server.sent();
+      await mcp.listTools();
+      return (await server.sent()).includes("tools/list");
     }
-    const uris = [...Array(50).fill("note://a"), "note://plain"];
-    assert.deepEqual(await readLate(uris, cacheIsStale), ["note://a", "note://plain"]);
+    const uris = [...Array(50).fill("note://a"), "note://b"];
+    assert.deepEqual(await readLate(uris, cacheIsStale), ["note://a", "note://b"]);
   });
 
   test(`${name}: a slow consumer's queue is bounded, and its stream is closed`, () => {
