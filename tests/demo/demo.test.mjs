@@ -14,7 +14,8 @@ const options = { cwd: ROOT, env, timeout: 90_000 };
 const runScript = (...args) => promisify(execFile)(process.execPath, args, options);
 
 test("npm start shows a tool list, streamed progress and a typed error, and exits", async () => {
-  const { stdout } = await runScript("scripts/demo.mjs");
+  const { stdout, stderr } = await runScript("scripts/demo.mjs");
+  assert.equal(stderr, "", "a new user must see no warning");
   assert.match(stdout, /menu: Lists the teas\n {2}brew: /);
   assert.match(stdout, /1\/3: Boiling water\n.*2\/3: Steeping\n.*3\/3: Pouring\n {2}result: Your sencha is ready\./);
   assert.match(stdout, /caught McpError: kind rpc, code -32602\n.*make_coffee/);
