@@ -4,10 +4,12 @@
 //   --trap        build the main entry into target/trap-dist, with the method `mayfly/trap` that tests use
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { shortenImports } from "./shorten-imports.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const trap = process.argv.includes("--trap");
@@ -16,22 +18,37 @@ const glue = trap ? "target/trap-glue" : "target/glue";
 const dist = trap ? "target/trap-dist" : "dist";
 const wasm = join(glue, "mayfly.wasm");
 
+const WASM_OPT = "node_modules/binaryen/bin/wasm-opt";
+const TSC = "node_modules/typescript/bin/tsc";
+const RUSTFLAGS = [
+  // For the search for line ends. Every supported runtime has it.
+  "-Ctarget-feature=+simd128",
+  // The deepest recursion is 128 small frames. A small stack also shortens every address of a constant.
+  "-Clink-arg=-zstack-size=131072",
+  `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`,
+];
+
 const run = (command, args, env) => execFileSync(command, args, { stdio: "inherit", env: { ...process.env, ...env } });
-const runPackage = (script, args) => run(process.execPath, [join("node_modules", script), ...args]);
 
 function buildWasm() {
   const features = trap ? "bindings,test-trap" : "bindings";
   const target = ["--target", "wasm32-unknown-unknown", "--target-dir", "target/npm"];
   const crate = ["--lib", "--crate-type", "cdylib", "--no-default-features", "--features", features];
-  // SIMD is for the search for line ends. Every supported runtime has it.
-  run("cargo", ["rustc", "--release", "--locked", ...target, ...crate], { RUSTFLAGS: "-Ctarget-feature=+simd128" });
+  run("cargo", ["rustc", "--release", "--locked", ...target, ...crate], {
+    CARGO_ENCODED_RUSTFLAGS: RUSTFLAGS.join("\x1f"),
+  });
   run("wasm-bindgen", [
     "target/npm/wasm32-unknown-unknown/release/mayfly_mcp.wasm",
     ...["--target", "web", "--out-dir", glue, "--no-typescript", "--omit-default-module-path"],
     "--experimental-reset-state-function",
   ]);
+  const passes = ["--flatten", "--rereloop", "-Oz", "--gufa", "-Oz"];
   const strip = ["--strip-debug", "--strip-producers", "--strip-target-features"];
-  runPackage("binaryen/bin/wasm-opt", [join(glue, "mayfly_mcp_bg.wasm"), "-Oz", ...strip, "-o", wasm]);
+  run(process.execPath, [WASM_OPT, join(glue, "mayfly_mcp_bg.wasm"), ...passes, ...strip, "-o", wasm]);
+  const script = join(glue, "mayfly_mcp.js");
+  const shortened = shortenImports(readFileSync(wasm), readFileSync(script, "utf8"));
+  writeFileSync(wasm, shortened.binary);
+  writeFileSync(script, shortened.glue);
 }
 
 const common = { bundle: true, format: "esm", target: "es2022", logLevel: "warning", legalComments: "none" };
@@ -54,8 +71,6 @@ function buildMain(name, wasmImport) {
     minify: true,
     // Node prints the line that an uncaught error came from.
     lineLimit: 200,
-    // wasm-bindgen lists an import's module once for each function.
-    logOverride: { "duplicate-object-key": "silent" },
     plugins: [{ name: "mayfly", setup: ({ onResolve }) => onResolve({ filter: /^mayfly:/ }, resolve) }],
   });
 }
@@ -82,4 +97,4 @@ await Promise.all([
   buildMain("edge-light", "./mayfly.wasm?module"),
   trap || buildOptionalEntries(),
 ]);
-if (!trap && !skipWasm) runPackage("typescript/bin/tsc", ["--emitDeclarationOnly"]);
+if (!trap && !skipWasm) run(process.execPath, [TSC, "--emitDeclarationOnly"]);

@@ -19,7 +19,6 @@ fn trap(_: &core::panic::PanicInfo) -> ! {
     core::arch::wasm32::unreachable()
 }
 
-#[inline(never)]
 fn returned(outcome: Result<Js>) -> JsValue {
     match outcome {
         Ok(value) => Js::with("value", &value).0,

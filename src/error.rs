@@ -43,7 +43,6 @@ pub enum Kind {
 
 impl Kind {
     /// The name that JavaScript knows this kind by.
-    #[inline(never)]
     pub fn name(self) -> &'static str {
         match self {
             Self::Network => "network",
@@ -62,18 +61,15 @@ impl Kind {
         }
     }
 
-    #[inline(never)]
     pub(crate) fn because(self, reason: &'static str) -> Failure {
         self.about(reason, NONE)
     }
 
     /// `template` has a `%` for `subject`.
-    #[inline(never)]
     pub(crate) fn about(self, template: &'static str, subject: &Js) -> Failure {
         self.about_both(template, subject, NONE)
     }
 
-    #[inline(never)]
     pub(crate) fn about_both(self, template: &'static str, first: &Js, second: &Js) -> Failure {
         let retryable = Js::from_bool(matches!(self, Self::Network | Self::Timeout));
         let reason = Js::fill(template, first, second);
@@ -81,7 +77,6 @@ impl Kind {
     }
 
     /// `template` has a `%` for the root cause of `thrown`.
-    #[inline(never)]
     pub(crate) fn caused(self, template: &'static str, thrown: &Js) -> Failure {
         self.about(template, &describe(thrown)).with("cause", thrown)
     }
@@ -107,20 +102,17 @@ impl Failure {
         failure.with("code", if code.is_number() { &code } else { NONE }).with("cause", error)
     }
 
-    #[inline(never)]
     pub fn with(self, field: &'static str, value: &Js) -> Self {
         Self(self.0.and(field, value))
     }
 
     /// A copy to change. The original may be shared by the calls that waited for one handshake or token.
-    #[inline(never)]
     pub fn copy(&self) -> Self {
         Self(self.merged(NONE))
     }
 
-    #[inline(never)]
     pub fn is(&self, kind: Kind) -> bool {
-        self.get("kind").is(kind.name())
+        self.says("kind", kind.name())
     }
 
     pub fn into_kind(self, kind: Kind) -> Self {
@@ -128,18 +120,15 @@ impl Failure {
     }
 
     /// Zero if no response came.
-    #[inline(never)]
     pub fn status(&self) -> u16 {
         self.number("status", 0.0) as u16
     }
 
     /// Zero if the server gave none.
-    #[inline(never)]
     pub fn code(&self) -> i32 {
         self.number("code", 0.0) as i32
     }
 
-    #[inline(never)]
     pub fn refusal(&self) -> Refusal {
         let echo = match (self.echoed(), self.cut_short()) {
             (true, _) => Echo::Ours,
@@ -169,7 +158,7 @@ pub(crate) fn root_cause(thrown: &Js) -> Js {
 
 fn describe(thrown: &Js) -> Js {
     // Another session's error already states its own root cause.
-    if thrown.get("name").is("McpError") {
+    if thrown.says("name", "McpError") {
         return thrown.get("reason");
     }
     let root = root_cause(thrown);

@@ -34,7 +34,7 @@ impl Hub {
             failures.push(&failure);
             // The caller's own signal, the scope's end or a mistake in the call is not a server's failure.
             let is_excused =
-                tolerant && server.get("optional").is_true() && !failure.get("kind").matches("aborted|closed|usage");
+                tolerant && server.flag("optional") && !failure.get("kind").matches("aborted|closed|usage");
             if !is_excused && fatal.is_none() {
                 fatal = Some(Failure(failure.merged(NONE)).with("cause", &failure.get("cause")));
             }

@@ -5,13 +5,13 @@
 //!
 //! ```no_run
 //! use mayfly_mcp::{Client, Error, Options};
-//! use serde_json::{Value, json};
+//! use serde_json::json;
 //!
 //! async fn forecast(token: &str) -> Result<String, Error> {
 //!     let weather = Client::builder("https://weather.example/mcp").build()?;
 //!     weather
 //!         .session(Options::new().bearer(token), async |mcp| {
-//!             let result = mcp.call_tool::<Value>("forecast", &json!({ "city": "Oslo" })).await?;
+//!             let result = mcp.call_tool("forecast", &json!({ "city": "Oslo" })).await?;
 //!             Ok(result.text())
 //!         })
 //!         .await

@@ -14,7 +14,6 @@ pub struct Abort {
 }
 
 impl Abort {
-    #[inline(never)]
     pub fn new() -> Self {
         let controller = web_sys::AbortController::new().map_or(Js::none(), |made| Js(made.into()));
         Self { signal: controller.get("signal"), undo: Undo::new(&controller, "abort", NONE) }
@@ -78,7 +77,7 @@ impl Body {
 
     fn take(&mut self, step: &Js) -> Result<(), Js> {
         self.chunk = step.get("value");
-        if step.get("done").is_true() {
+        if step.flag("done") {
             self.end();
         } else if self.chunk.number("BYTES_PER_ELEMENT", 0.0) != 1.0 {
             return Err(super::word("the response's body is not a stream of bytes").clone());

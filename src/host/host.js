@@ -8,6 +8,13 @@ export function get(object, key) {
   }
 }
 
+// A crossing costs more than what is done after it, so the commonest pairs of steps are one function.
+export const getInner = (object, outer, inner) => get(get(object, outer), inner);
+export const has = (object, key) => get(object, key) != null;
+export const holds = (object, key, value) => get(object, key) === value;
+export const getNumber = (object, key, otherwise) => number(get(object, key), otherwise);
+export const putNumber = (object, key, value) => put(object, key, value);
+
 export function put(object, key, value) {
   object[key] = value;
 }
@@ -38,9 +45,28 @@ export const later = (receiver, name, a) => () => void attempt(receiver, name, a
 
 export const root = () => globalThis;
 
+export const global = (name) => globalThis[name];
+
+export function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export const construct = (name, a) => (a === undefined ? new globalThis[name]() : new globalThis[name](a));
 
 export const object = () => ({});
+
+export function extend(object, key, value) {
+  if (value != null) object[key] = value;
+}
+
+/** Engines keep more fields fast on an instance than on a literal. */
+class Record {}
+
+export const record = () => new Record();
 
 export const merged = (a, b) => ({ ...a, ...b });
 

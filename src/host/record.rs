@@ -58,11 +58,9 @@ impl Slot for Js {
 /// Unset is false.
 impl Slot for bool {
     type Input<'a> = bool;
-    #[inline(never)]
     fn read(record: &Js, key: &'static str) -> bool {
-        record.get(key).is_true()
+        record.flag(key)
     }
-    #[inline(never)]
     fn write(record: &Js, key: &'static str, value: bool) {
         record.set(key, Js::from_bool(value));
     }
@@ -71,13 +69,11 @@ impl Slot for bool {
 /// Unset is zero.
 impl Slot for f64 {
     type Input<'a> = f64;
-    #[inline(never)]
     fn read(record: &Js, key: &'static str) -> f64 {
         record.number(key, 0.0)
     }
-    #[inline(never)]
     fn write(record: &Js, key: &'static str, value: f64) {
-        record.set(key, &Js::from_number(value));
+        record.set_number(key, value);
     }
 }
 

@@ -25,7 +25,6 @@ pub struct Sleep {
     _clear: Undo,
 }
 
-#[inline(never)]
 pub fn sleep(ms: f64) -> Sleep {
     let (root, fired, ms) = (Js::root(), Deferred::new(), ms.min(MAX_DELAY_MS));
     let timer = root.call2("setTimeout", &fired.get("resolve"), &Js::from_number(ms));
@@ -36,7 +35,6 @@ pub fn sleep(ms: f64) -> Sleep {
 impl Future for Sleep {
     type Output = ();
 
-    #[inline(never)]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<()> {
         Pin::new(&mut self.fired).poll(context).map(drop)
     }

@@ -13,6 +13,18 @@ pub(super) mod imports {
     #[wasm_bindgen(module = "/src/host/host.js")]
     extern "C" {
         pub fn get(object: &JsValue, key: &JsValue) -> JsValue;
+        #[wasm_bindgen(js_name = getInner)]
+        pub fn get_inner(object: &JsValue, outer: &JsValue, inner: &JsValue) -> JsValue;
+        pub fn has(object: &JsValue, key: &JsValue) -> bool;
+        pub fn holds(object: &JsValue, key: &JsValue, value: &JsValue) -> bool;
+        #[wasm_bindgen(js_name = getNumber)]
+        pub fn get_number(object: &JsValue, key: &JsValue, otherwise: f64) -> f64;
+        #[wasm_bindgen(js_name = putNumber)]
+        pub fn put_number(object: &JsValue, key: &JsValue, value: f64);
+        pub fn extend(object: &JsValue, key: &JsValue, value: &JsValue);
+        pub fn record() -> JsValue;
+        pub fn global(name: &JsValue) -> JsValue;
+        pub fn parse(text: &JsValue) -> JsValue;
         pub fn put(object: &JsValue, key: &JsValue, value: &JsValue);
         #[wasm_bindgen(catch)]
         pub fn apply(callee: &JsValue, receiver: &JsValue, a: &JsValue, b: &JsValue) -> Result<JsValue, JsValue>;
@@ -65,7 +77,6 @@ static WORDS: SingleThreaded<[Cell<Option<&'static Word>>; WORD_SLOTS]> =
     SingleThreaded([const { Cell::new(None) }; WORD_SLOTS]);
 
 /// A literal as a host string. Each is decoded once and then found by its address.
-#[inline(never)]
 pub fn word(literal: &'static str) -> &'static Js {
     let mut place = literal.as_ptr() as usize;
     while let Some(slot) = WORDS.0.get(place % WORD_SLOTS) {
@@ -109,8 +120,12 @@ impl Js {
         Js(imports::object())
     }
 
+    /// An object for a record with many fields, which no caller gets to see.
+    pub fn record() -> Js {
+        Js(imports::record())
+    }
+
     /// An object with one member.
-    #[inline(never)]
     pub fn with(key: &'static str, value: &Js) -> Js {
         Js::object().and(key, value)
     }
@@ -120,17 +135,14 @@ impl Js {
         Js::global("Object").call1("create", &Js(JsValue::NULL))
     }
 
-    #[inline(never)]
     pub fn array() -> Js {
         Js::construct("Array", NONE)
     }
 
-    #[inline(never)]
     pub fn map() -> Js {
         Js::construct("Map", NONE)
     }
 
-    #[inline(never)]
     pub fn set_of(items: &Js) -> Js {
         Js::construct("Set", items)
     }
@@ -144,13 +156,11 @@ impl Js {
         Js(imports::root())
     }
 
-    #[inline(never)]
     pub fn global(name: &'static str) -> Js {
-        Js::root().get(name)
+        Js(imports::global(&word(name).0))
     }
 
     /// The template with its first two `%` replaced.
-    #[inline(never)]
     pub fn fill(template: &'static str, a: &Js, b: &Js) -> Js {
         Js(imports::fill(&word(template).0, &a.0, &b.0))
     }
@@ -158,7 +168,6 @@ impl Js {
 
 /// Asking what a value is.
 impl Js {
-    #[inline(never)]
     fn is_a(&self, wanted: Type) -> bool {
         imports::type_of(&self.0) == wanted as u8
     }
@@ -202,13 +211,11 @@ impl Js {
         self.0 == other.0
     }
 
-    #[inline(never)]
     pub fn is(&self, literal: &'static str) -> bool {
         self.same(word(literal))
     }
 
     /// Whether this is a string in which the regular expression finds a match, ignoring case.
-    #[inline(never)]
     pub fn matches(&self, pattern: &'static str) -> bool {
         imports::matches(&self.0, &word(pattern).0)
     }
@@ -218,12 +225,10 @@ impl Js {
     }
 
     /// A copy in wasm memory; empty for anything but a string.
-    #[inline(never)]
     pub fn to_rust(&self) -> String {
         self.0.as_string().unwrap_or_default()
     }
 
-    #[inline(never)]
     pub fn or(self, otherwise: &Js) -> Js {
         if self.is_absent() { otherwise.clone() } else { self }
     }
@@ -236,25 +241,46 @@ impl Js {
         Js(imports::get(&self.0, &key.0))
     }
 
-    #[inline(never)]
     pub fn get(&self, key: &'static str) -> Js {
         self.at(word(key))
     }
 
     /// `self[outer][inner]`.
-    #[inline(never)]
     pub fn get2(&self, outer: &'static str, inner: &'static str) -> Js {
-        self.get(outer).get(inner)
+        Js(imports::get_inner(&self.0, &word(outer).0, &word(inner).0))
     }
 
-    #[inline(never)]
     pub fn has(&self, key: &'static str) -> bool {
-        self.get(key).is_present()
+        imports::has(&self.0, &word(key).0)
     }
 
-    #[inline(never)]
+    /// `self[key] === value`.
+    pub fn holds(&self, key: &'static str, value: &Js) -> bool {
+        imports::holds(&self.0, &word(key).0, &value.0)
+    }
+
+    /// `self[key] === literal`.
+    pub fn says(&self, key: &'static str, literal: &'static str) -> bool {
+        self.holds(key, word(literal))
+    }
+
+    /// `self[key] === true`.
+    pub fn flag(&self, key: &'static str) -> bool {
+        self.holds(key, Js::from_bool(true))
+    }
+
+    /// Only for objects that we made or parsed.
+    pub fn set_number(&self, key: &'static str, value: f64) {
+        imports::put_number(&self.0, &word(key).0, value);
+    }
+
+    pub fn and_number(self, key: &'static str, value: f64) -> Js {
+        self.set_number(key, value);
+        self
+    }
+
     pub fn number(&self, key: &'static str, otherwise: f64) -> f64 {
-        self.get(key).number_or(otherwise)
+        imports::get_number(&self.0, &word(key).0, otherwise)
     }
 
     /// Only for objects that we made or parsed.
@@ -262,21 +288,16 @@ impl Js {
         imports::put(&self.0, &key.0, &value.0);
     }
 
-    #[inline(never)]
     pub fn set(&self, key: &'static str, value: &Js) {
         self.put(word(key), value);
     }
 
     /// Adds a member, unless its value is absent.
-    #[inline(never)]
     pub fn and(self, key: &'static str, value: &Js) -> Js {
-        if value.is_present() {
-            self.set(key, value);
-        }
+        imports::extend(&self.0, &word(key).0, &value.0);
         self
     }
 
-    #[inline(never)]
     pub fn remove(&self, key: &'static str) {
         Js::global("Reflect").call2("deleteProperty", self, word(key));
     }
@@ -286,30 +307,25 @@ impl Js {
         Js(imports::merged(&self.0, &over.0))
     }
 
-    #[inline(never)]
     pub fn len(&self) -> f64 {
         self.number("length", 0.0)
     }
 
     /// The items of an array, or a snapshot of a set or an iterator. Nothing for what is not iterable.
-    #[inline(never)]
     pub fn items(&self) -> Items {
         let array = if self.is_array() { self.clone() } else { Js::global("Array").call1("from", self) };
         Items { length: array.len() as u32, array, index: 0 }
     }
 
-    #[inline(never)]
     pub fn keys(&self) -> Items {
         Js::global("Object").call1("keys", self).items()
     }
 
-    #[inline(never)]
     pub fn push(&self, item: &Js) {
         self.call1("push", item);
     }
 
     /// `has` of a `Map` or a `Set`.
-    #[inline(never)]
     pub fn contains(&self, key: &Js) -> bool {
         self.call1("has", key).is_true()
     }
@@ -317,28 +333,23 @@ impl Js {
 
 /// Calls. Those that return a bare `Js` give `undefined` for a throw, and leave no rejection unhandled.
 impl Js {
-    #[inline(never)]
     pub fn call0(&self, method: &'static str) -> Js {
         self.call1(method, NONE)
     }
 
-    #[inline(never)]
     pub fn call1(&self, method: &'static str, a: &Js) -> Js {
         self.call2(method, a, NONE)
     }
 
-    #[inline(never)]
     pub fn call2(&self, method: &'static str, a: &Js, b: &Js) -> Js {
         Js(imports::attempt(&self.0, &word(method).0, &a.0, &b.0))
     }
 
-    #[inline(never)]
     pub fn try_call(&self, method: &'static str, a: &Js, b: &Js) -> Result<Js, Js> {
         lift(imports::invoke(&self.0, &word(method).0, &a.0, &b.0))
     }
 
     /// Calls this function with no receiver.
-    #[inline(never)]
     pub fn try_apply(&self, a: &Js, b: &Js) -> Result<Js, Js> {
         lift(imports::apply(&self.0, &NONE.0, &a.0, &b.0))
     }
@@ -347,32 +358,27 @@ impl Js {
 /// Text.
 impl Js {
     /// Joins strings and numbers.
-    #[inline(never)]
     pub fn plus(self, more: &Js) -> Js {
         Js(imports::concat(&self.0, &more.0))
     }
 
     /// A string as it is; anything else as it would be printed.
-    #[inline(never)]
     pub fn shown(&self) -> Js {
         word("").clone().plus(self)
     }
 
-    #[inline(never)]
     pub fn try_json(&self) -> Result<Js, Js> {
         lift(js_sys::JSON::stringify(&self.0).map(JsValue::from))
     }
 
     /// JSON text, or `undefined` for what has none.
-    #[inline(never)]
     pub fn json(&self) -> Js {
         self.try_json().unwrap_or(Js::none())
     }
 
     /// The value of this JSON text, or `undefined`.
-    #[inline(never)]
     pub fn parsed(&self) -> Js {
-        Js::global("JSON").call1("parse", self)
+        Js(imports::parse(&self.0))
     }
 
     /// This URL resolved against `base`, or `undefined` if that is not a URL.
@@ -406,7 +412,6 @@ pub struct Items {
 impl Iterator for Items {
     type Item = Js;
 
-    #[inline(never)]
     fn next(&mut self) -> Option<Js> {
         (self.index < self.length).then(|| {
             self.index += 1;
@@ -416,9 +421,12 @@ impl Iterator for Items {
 }
 
 impl Json for Js {
-    #[inline(never)]
     fn member(&self, key: &'static str) -> Option<Js> {
-        Some(self.get(key)).filter(Js::is_present)
+        self.has(key).then(|| self.get(key))
+    }
+
+    fn has_member(&self, key: &'static str) -> bool {
+        self.has(key)
     }
 
     fn string(&self) -> Option<String> {

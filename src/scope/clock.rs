@@ -34,7 +34,6 @@ pub async fn expiry(job: &Job) -> Failure {
 
 impl Job {
     /// Restarts the idle clock.
-    #[inline(never)]
     pub fn touch(&self) {
         self.set_touched(now());
     }
@@ -45,7 +44,6 @@ impl Job {
     }
 
     /// Stops the idle clock while the guard lives.
-    #[inline(never)]
     pub fn pause(&self) -> Pause {
         self.set_pauses(self.pauses() + 1.0);
         Pause(self.clone())
@@ -61,7 +59,6 @@ impl Job {
 pub struct Pause(Job);
 
 impl Drop for Pause {
-    #[inline(never)]
     fn drop(&mut self) {
         self.0.set_pauses(self.0.pauses() - 1.0);
         self.0.touch();

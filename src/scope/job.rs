@@ -25,6 +25,8 @@ type Work = Pin<Box<dyn Future<Output = Outcome>>>;
 record! {
     pub struct Job {
         scope: Scope,
+        /// The scope's options.
+        settings: Js,
         /// The MCP method that it serves.
         method / set_method: Js,
         /// The caller's options, if it is a call.
@@ -61,8 +63,8 @@ record! {
 
 impl Job {
     pub fn new(scope: &Scope, method: &Js, options: &Js) -> Self {
-        let job = Self(Js::with("scope", scope));
         let (started, settings) = (now(), scope.options());
+        let job = Self(Js::record().and("scope", scope).and("settings", &settings));
         job.set_method(method);
         job.set_call_options(options);
         job.set_stopper(&Deferred::new());
@@ -80,7 +82,6 @@ impl Job {
     }
 
     /// A job with this one's credentials. It is as patient as this one or the scope, since others may come to share it.
-    #[inline(never)]
     pub fn helper(&self, method: &'static str) -> Self {
         let helper = Self::new(&self.scope(), word(method), NONE).acting_as(self);
         helper.set_timeout(helper.timeout().max(self.timeout()));
@@ -89,14 +90,12 @@ impl Job {
         helper
     }
 
-    #[inline(never)]
     pub fn acting_as(self, other: &Js) -> Self {
         self.set("headers", &other.get("headers"));
         self.set("auth", &other.get("auth"));
         self
     }
 
-    #[inline(never)]
     pub fn into_farewell(self) -> Self {
         self.set_farewell(true);
         self.set_timeout(FAREWELL_MS);
@@ -105,19 +104,20 @@ impl Job {
     }
 
     /// An option of the scope or its client.
-    #[inline(never)]
     pub fn option(&self, name: &'static str) -> Js {
-        self.scope().option(name)
+        self.get2("settings", name)
     }
 
-    #[inline(never)]
+    pub fn has_option(&self, name: &'static str) -> bool {
+        self.option(name).is_present()
+    }
+
     pub fn call_option(&self, name: &'static str) -> Js {
         self.get2("options", name)
     }
 
-    #[inline(never)]
     pub fn client(&self) -> super::Client {
-        self.scope().client()
+        super::Client(self.get2("scope", "client"))
     }
 
     /// Starts the future that `work` makes, on the next microtask.
@@ -134,7 +134,6 @@ impl Job {
         self.supervise(Box::pin(work(self.clone())), after);
     }
 
-    #[inline(never)]
     fn supervise(&self, work: Work, after: fn(&Job, Outcome) -> Outcome) {
         let (job, scope) = (self.clone(), self.scope());
         if scope.closed() && !self.farewell() {
@@ -170,13 +169,11 @@ impl Job {
     }
 
     /// Has the host call `callback` once the job is over.
-    #[inline(never)]
     pub fn on_end(&self, callback: &Js) {
         self.promise().call2("then", callback, callback);
     }
 
     /// The first failure stands.
-    #[inline(never)]
     pub fn stop(&self, failure: &Failure) {
         if self.failure().is_none() {
             self.set_failure(Some(failure));
@@ -184,7 +181,6 @@ impl Job {
         }
     }
 
-    #[inline(never)]
     pub fn check(&self) -> Result<()> {
         self.failure().map_or(Ok(()), Err)
     }
@@ -212,7 +208,6 @@ impl Job {
     }
 
     /// Keeps this job going for as long as the guard, or another like it, lives.
-    #[inline(never)]
     pub fn share(&self) -> Waiter {
         self.set_waiters(self.waiters() + 1.0);
         let unwanted = Kind::Closed.because("no call waits any more");
@@ -232,7 +227,6 @@ pub struct Waiter {
 }
 
 impl Drop for Waiter {
-    #[inline(never)]
     fn drop(&mut self) {
         let others = self.shared.waiters() - 1.0;
         self.shared.set_waiters(others);

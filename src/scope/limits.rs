@@ -23,13 +23,11 @@ pub static QUEUED_CHANGES: Limit = Limit { option: "queuedChanges", default: 100
 pub static CACHE_BYTES: Limit = Limit { option: "cacheBytes", default: 4 * MIB };
 
 impl Limit {
-    #[inline(never)]
     pub fn of(&self, job: &Job) -> f64 {
         job.option("limits").number(self.option, self.default.into())
     }
 
     /// `what` says what there was too much of.
-    #[inline(never)]
     pub fn passed(&self, job: &Job, what: &'static str) -> Failure {
         let option = Js::fill("limits.% (%)", word(self.option), &Js::from_number(self.of(job)));
         Kind::Limit.about_both("%; raise %", word(what), &option)

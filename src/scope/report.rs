@@ -12,29 +12,26 @@ const MAX_EXCERPT_LENGTH: f64 = 512.0;
 impl Job {
     /// Sends a diagnostic, if anyone listens. `details` runs only then.
     pub fn diagnose(&self, kind: &'static str, details: impl FnOnce() -> Js) {
-        if self.option("onDiagnostic").is_present() {
+        if self.has_option("onDiagnostic") {
             self.emit(kind, details());
         }
     }
 
     /// A diagnostic that has only a reason.
-    #[inline(never)]
     pub fn remark(&self, kind: &'static str, reason: &Js) {
         self.diagnose(kind, || Js::with("reason", reason));
     }
 
-    #[inline(never)]
     pub fn remark_retry(&self, reason: &Js, delay_ms: f64) {
-        self.diagnose("retry", || Js::with("reason", reason).and("delayMs", &Js::from_number(delay_ms)));
+        self.diagnose("retry", || Js::with("reason", reason).and_number("delayMs", delay_ms));
     }
 
-    #[inline(never)]
     fn emit(&self, kind: &'static str, details: Js) {
         if details.has("reason") {
             details.set("reason", &cut(&details.get("reason").redacted(&self.secrets()), MAX_REASON_LENGTH));
         }
         let event = Js::with("type", word(kind)).and("server", &self.scope().name()).and("method", &self.method());
-        let event = event.and("time", &Js::from_number(now())).merged(&details);
+        let event = event.and_number("time", now()).merged(&details);
         self.option("onDiagnostic").call2("call", NONE, &event);
     }
 

@@ -45,7 +45,7 @@ impl Scope {
         if options.get("auth").0.is_null() && credentials::has_any(client) {
             return Err(Kind::Usage.because("auth is undefined, and would fall back to the client's credentials"));
         }
-        let scope = Self(Js::with("client", client));
+        let scope = Self(Js::record().and("client", client));
         scope.set_options(&if options.is_absent() { client.options() } else { client.options().merged(options) });
         scope.set_name(&scope.option("name").or(&client.name()));
         scope.set_jobs(&Js::set_of(NONE));
@@ -53,7 +53,6 @@ impl Scope {
         Ok(scope)
     }
 
-    #[inline(never)]
     pub fn option(&self, name: &'static str) -> Js {
         self.get2("options", name)
     }
@@ -78,15 +77,18 @@ impl Scope {
     /// The runtime has no name for the current request. But reading a WebSocket's state throws in any request except
     /// the one that made it, and making a pair opens no connection.
     pub fn claim_request(&self) -> Result<()> {
-        let marker = self.request_marker();
-        if marker.is_absent() {
-            let class = Js::global("WebSocketPair");
-            if class.is_present() {
-                self.set_request_marker(&Js::global("Reflect").call2("construct", &class, &Js::array()).get("0"));
-            }
-        } else if !marker.has("readyState") {
+        if self.is_foreign() {
             return Err(Kind::Usage.because("this session belongs to another request; share the client, not a session"));
         }
+        let class = Js::global("WebSocketPair");
+        if class.is_present() && self.request_marker().is_absent() {
+            self.set_request_marker(&Js::global("Reflect").call2("construct", &class, &Js::array()).get("0"));
+        }
         Ok(())
+    }
+
+    pub fn is_foreign(&self) -> bool {
+        let marker = self.request_marker();
+        marker.is_present() && !marker.has("readyState")
     }
 }

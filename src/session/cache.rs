@@ -34,7 +34,7 @@ impl Freshness {
     pub fn include(&mut self, job: &Job, page: &Js) {
         let ttl = page.number("ttlMs", job.option("cacheTtl").number_or(0.0));
         self.expires = if ttl > 0.0 { self.expires.min(now() + ttl.min(MAX_TTL_MS)) } else { 0.0 };
-        self.is_public &= page.get("cacheScope").is("public");
+        self.is_public &= page.says("cacheScope", "public");
     }
 }
 
@@ -83,7 +83,6 @@ struct Place {
 }
 
 impl Place {
-    #[inline(never)]
     fn of(job: &Job, request: &Request, is_public: bool) -> Self {
         let scope = job.scope();
         // Servers choose what to list by what the client can do.
@@ -137,7 +136,7 @@ fn is_fresh(job: &Job, request: &Request, entry: &Entry) -> bool {
 
 pub fn keep(job: &Job, request: &Request, result: &Js, freshness: &Freshness) {
     // With the token being replaced just now, there is no telling whose result this is.
-    let is_ownerless = job.auth().is_present() && !job.get2("scope", "grant").get("granted").is_true();
+    let is_ownerless = job.auth().is_present() && !job.get2("scope", "grant").flag("granted");
     if freshness.expires <= now() || (is_ownerless && !freshness.is_public) {
         return;
     }

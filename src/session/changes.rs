@@ -89,7 +89,7 @@ impl Listener {
             };
             return filter.get("resourceSubscriptions").items().any(covers);
         }
-        LISTS.iter().any(|list| method.is(list.changed) && filter.get(list.filter).is_true())
+        LISTS.iter().any(|list| method.is(list.changed) && filter.flag(list.filter))
     }
 
     /// Takes the oldest change off the queue.

@@ -15,6 +15,10 @@ const BEFORE_DELETE_MS: f64 = 400.0;
 
 /// The promise of the clean-up, which never rejects. Absent if there is none to wait for.
 pub fn close(scope: &Scope) -> Js {
+    // Another request can neither wait for this one's work nor stop it.
+    if scope.is_foreign() {
+        return Js::none();
+    }
     if scope.closed() {
         return scope.closing();
     }
@@ -32,7 +36,7 @@ pub fn close(scope: &Scope) -> Js {
     job.run_then(
         |job| async move {
             if let Some(link) = link {
-                if job.scope().jobs().items().any(|other| !other.get("method").is("release") && !other.same(&job)) {
+                if job.scope().jobs().items().any(|other| !other.says("method", "release") && !other.same(&job)) {
                     within(BEFORE_DELETE_MS, pin!(others_done(&job))).await;
                 }
                 let _ = end_session(&job, &link).await;

@@ -23,7 +23,7 @@ pub fn check_count(requests: f64) -> Result<()> {
 
 /// Whether an older server may have something to send outside a reply.
 pub fn any(job: &Job) -> bool {
-    let settings = job.scope().options();
+    let settings = job.settings();
     settings.has("onLog") || HANDLERS.iter().any(|(_, option)| settings.has(option))
 }
 

@@ -91,7 +91,7 @@ fn defer(job: &Job, request: &Request, requests: &Js, context: &Js) -> Result<()
     let mut needs_person = false;
     for asked in requests.keys().map(|key| requests.at(&key)) {
         handlers::check(job, &asked.get("method"), &asked.get("params"))?;
-        needs_person |= asked.get("method").is(ELICIT);
+        needs_person |= asked.says("method", ELICIT);
     }
     if !needs_person {
         return Ok(());

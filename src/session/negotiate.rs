@@ -52,6 +52,7 @@ pub async fn negotiate(job: &Job, request: &Request) -> Result<Route> {
             Ok(Route::Answered(_)) => {}
             // It speaks JSON-RPC and has no handshake, so the modern form is all that is left.
             Err(failure) if matches!(failure.refusal(), Refusal::Answered | Refusal::Ambiguous) => {}
+            Err(_) if job.client().era() == Era::Modern => {}
             settled => return settled,
         }
     }
@@ -126,7 +127,12 @@ async fn detect(job: &Job, request: &Request, wary: bool) -> Result<Route> {
     }
     Attempts(job.0.clone()).set_guessed(true);
     job.remark("fallback", &Js::fill("%; trying initialize", &failure.reason(), NONE));
-    handshake::link(job).await.map(Route::Linked).map_err(|fallback| most_telling(failure, fallback))
+    handshake::link(job).await.map(Route::Linked).map_err(|fallback| {
+        if fallback.refusal() == Refusal::Version && is_supported(&fallback, MODERN) {
+            verdict::remember(job, Era::Modern);
+        }
+        most_telling(failure, fallback)
+    })
 }
 
 /// Sends the modern form, again if the server refuses its version and yet lists it.

@@ -53,7 +53,6 @@ impl Request {
     }
 
     /// One of our own, whose params are plain data.
-    #[inline(never)]
     pub fn of(method: &'static str, params: &Js) -> Self {
         let traits = Method::named(method);
         let subject = traits.named_by.map_or(Js::none(), |key| params.get(key));
@@ -62,7 +61,6 @@ impl Request {
     }
 
     /// The same request with more params. An `undefined` one is taken out.
-    #[inline(never)]
     pub fn with(&self, more: &Js) -> Self {
         Self { params: self.params.parsed().merged(more).json(), ..self.clone() }
     }
@@ -105,13 +103,11 @@ impl Request {
     }
 }
 
-#[inline(never)]
 pub fn object_text(value: &Js) -> Result<Js> {
     let text = value.try_json().map_err(|thrown| Kind::Usage.caused("the params are not JSON: %", &thrown))?;
-    if text.get("0").is("{") { Ok(text) } else { Err(Kind::Usage.because("params and _meta must be objects")) }
+    if text.says("0", "{") { Ok(text) } else { Err(Kind::Usage.because("params and _meta must be objects")) }
 }
 
-#[inline(never)]
 pub fn envelope(id: &Js) -> Js {
     Js::with("jsonrpc", word("2.0")).and("id", id)
 }
@@ -131,12 +127,12 @@ pub fn client_info(job: &Job) -> Js {
 
 /// Absent when nobody takes log messages.
 pub fn log_level(job: &Job) -> Js {
-    if job.option("onLog").is_present() { job.option("logLevel").or(word("info")) } else { Js::none() }
+    if job.has_option("onLog") { job.option("logLevel").or(word("info")) } else { Js::none() }
 }
 
 /// What the handlers, the provider and the `capabilities` option declare.
 pub fn capabilities(job: &Job, modern: bool) -> Js {
-    let (settings, implied, empty) = (job.scope().options(), Js::object(), Js::object());
+    let (settings, implied, empty) = (job.settings(), Js::object(), Js::object());
     if settings.has("onElicit") || (modern && job.call_option("deferInput").is_true()) {
         implied.set("elicitation", &Js::with("form", &empty).and("url", &empty));
     }

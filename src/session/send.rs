@@ -81,8 +81,12 @@ async fn attempt(job: &Job, request: &Request) -> Outcome {
 }
 
 async fn is_session_lost(job: &Job, link: &Link, failure: &Failure) -> bool {
-    // 405 is how an HTTP+SSE server that has taken its place answers.
-    let names_session = failure.status() != 400 || failure.get("body").matches("session");
+    let names_session = match failure.status() {
+        400 => failure.get("body").matches("session"),
+        404 => link.session_id().is_present() || link.is_http_sse(),
+        // 405 is how an HTTP+SSE server that has taken its place answers.
+        _ => true,
+    };
     match failure.refusal() {
         // The server was replaced by one that speaks another revision.
         Refusal::Version => true,
@@ -112,7 +116,6 @@ pub async fn fetch(job: &Job, request: &Request) -> Outcome {
 }
 
 /// 2026-07-28, Base Protocol, "ResultType": absent means complete, and an unknown one is invalid.
-#[inline(never)]
 pub fn complete(result: Js) -> Outcome {
     let result_type = result.get("resultType");
     if !result.is_object() {

@@ -24,13 +24,13 @@ record! {
 
 impl Entry {
     pub fn new(text: &Js, asked_at: f64, expires: f64) -> Self {
-        let entry = Js::with("version", &Js::from_number(FORMAT_VERSION)).and("askedAt", &Js::from_number(asked_at));
-        Self(entry.and("expires", &Js::from_number(expires)).and("text", text))
+        let entry = Js::with("version", &Js::from_number(FORMAT_VERSION)).and_number("askedAt", asked_at);
+        Self(entry.and_number("expires", expires).and("text", text))
     }
 }
 
 pub fn exists(job: &Job) -> bool {
-    job.option("cacheStore").is_present()
+    job.has_option("cacheStore")
 }
 
 /// An entry that has not expired.
@@ -43,7 +43,6 @@ pub async fn read(job: &Job, key: &Js) -> Option<Entry> {
 }
 
 /// Writes off the call's path. No entry deletes.
-#[inline(never)]
 pub fn write(job: &Job, key: &Js, entry: Option<Entry>) {
     if !exists(job) {
         return;

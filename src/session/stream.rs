@@ -51,7 +51,6 @@ pub async fn tell(job: &Job, link: Option<&Link>, message: &Js) -> Result<()> {
 }
 
 /// Lets go of a reply, off the caller's path.
-#[inline(never)]
 pub fn release(job: &Job, link: Option<&Link>, mut messages: Messages) {
     if messages.is_spent() {
         return;

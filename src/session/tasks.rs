@@ -25,7 +25,7 @@ pub fn created(job: &Job, result: &Js) -> Option<Js> {
     if job.link().is_some() {
         Some(result.get("task")).filter(|task| task.has("taskId") && !result.has("content"))
     } else {
-        result.get("resultType").is("task").then(|| result.clone())
+        result.says("resultType", "task").then(|| result.clone())
     }
 }
 

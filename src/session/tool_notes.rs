@@ -34,7 +34,7 @@ pub fn learn(job: &Job, result: &Js, noteworthy: bool) {
     let (scope, all) = (job.scope(), Js::map());
     scope.set_tools(&all);
     scope.client().set_tools(&all);
-    let validates = job.option("validator").is_present();
+    let validates = job.has_option("validator");
     if !noteworthy && !validates {
         return;
     }

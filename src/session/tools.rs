@@ -32,7 +32,7 @@ pub async fn converse(job: &Job, request: &Request, resumption: Option<&Resumpti
             request.mirrored = tool_notes::mirrored(job, &request)?;
         }
         result = match send(job, &request).await {
-            Ok(result) if request.traits.takes_input && result.get("resultType").is("input_required") => result,
+            Ok(result) if request.traits.takes_input && result.says("resultType", "input_required") => result,
             // The call did not run: it lacked headers that only the tool's schema can tell.
             Err(failure) if failure.refusal() == Refusal::Headers && core::mem::take(&mut may_relist) => {
                 let listed = lists::list(job, &TOOLS, &Request::of(TOOLS.method, NONE), false).await;
@@ -52,7 +52,7 @@ pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>,
     let is_tool_call = request.method.is(CALL_TOOL);
     if is_tool_call && job.scope().tools().is_absent() {
         let listing = || Request::of(TOOLS.method, NONE);
-        if job.option("validator").is_present() {
+        if job.has_option("validator") {
             lists::list(job, &TOOLS, &listing(), true).await?;
         } else if store::exists(job) && job.client().tools().is_absent() {
             job.client().set_tools(&Js::map());
@@ -88,7 +88,6 @@ fn takes_legacy_tasks(job: &Job) -> bool {
         .is_some_and(|link| link.greeting().get2("capabilities", "tasks").get2("requests", "tools").has("call"))
 }
 
-#[inline(never)]
 fn checked(job: &Job, output_schema: &Js, result: Js) -> Outcome {
     let result = complete(result)?;
     if !result.has("content") {
@@ -96,7 +95,7 @@ fn checked(job: &Job, output_schema: &Js, result: Js) -> Outcome {
     } else if !result.get("content").is_array() {
         return Err(Kind::Protocol.because("the result's content is not an array"));
     }
-    if output_schema.is_present() && !result.get("isError").is_true() {
+    if output_schema.is_present() && !result.flag("isError") {
         validate(job, output_schema, &result).map_err(|failure| failure.with("result", &result))?;
     }
     Ok(result)

@@ -22,12 +22,11 @@ pub async fn recall(job: &Job) -> Era {
     }
     match client.era() {
         // A CORS allow-list without the modern headers looks like a dead server, which proves nothing about a tool.
-        Era::Unknown if Js::root().has("crossOriginIsolated") => Era::Unsettled,
+        Era::Unknown if Js::global("crossOriginIsolated").is_present() => Era::Unsettled,
         era => era,
     }
 }
 
-#[inline(never)]
 pub fn remember(job: &Job, era: Era) {
     let client = job.client();
     if client.pinned() || client.era() == era {

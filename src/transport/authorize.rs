@@ -24,13 +24,13 @@ pub async fn send(job: &Job, outgoing: &Outgoing) -> Result<Response> {
         }
         let failure = refusal::read(job, response, &outgoing.id).await;
         let challenge = failure.get("challenge");
-        let needs_scope = failure.status() == 403 && challenge.get("error").is("insufficient_scope");
+        let needs_scope = failure.status() == 403 && challenge.says("error", "insufficient_scope");
         let unauthorized = failure.status() == 401 || needs_scope;
         if unauthorized {
             job.set_may_have_run(had_run);
         }
         let Some(refused) = grant.as_ref().filter(|_| unauthorized) else { return Err(failure) };
-        if signs && challenge.get("error").is("use_dpop_nonce") {
+        if signs && challenge.says("error", "use_dpop_nonce") {
             if replace(&mut may_sign_again, false) {
                 continue;
             }

@@ -23,7 +23,6 @@ pub struct Response {
 
 impl Response {
     /// `null` if there is none.
-    #[inline(never)]
     pub fn header(&self, name: &'static str) -> Js {
         self.raw.get("headers").call1("get", word(name))
     }
@@ -60,7 +59,7 @@ pub async fn exchange(job: &Job, outgoing: &Outgoing, token: &Js) -> Result<Resp
         let response = accept(raw, url, abort)?;
         job.diagnose("response", || {
             let details = Js::with("httpMethod", word(outgoing.verb)).and("status", &response.raw.get("status"));
-            details.and("durationMs", &Js::from_number(now() - began))
+            details.and_number("durationMs", now() - began)
         });
         if !matches!(response.status, 300..=399) {
             return Ok(response);
@@ -83,14 +82,14 @@ fn fetch(job: &Job, outgoing: &Outgoing, url: &Js, credentials: &Js, signal: &Js
 
 fn never_connected(thrown: &Js) -> bool {
     let root = root_cause(thrown);
-    root.get("syscall").is("connect")
+    root.says("syscall", "connect")
         || root.get("code").matches(NOT_CONNECTED)
         || root.get("message").matches(NOT_CONNECTED_IN_DENO)
 }
 
 fn accept(raw: Js, url: Js, abort: Abort) -> Result<Response> {
     match raw.number("status", 0.0) as u16 {
-        0 if raw.get("type").is("opaqueredirect") => {
+        0 if raw.says("type", "opaqueredirect") => {
             Err(Kind::Http.because("the server redirects, and a browser hides where to; use the final URL"))
         }
         0 => Err(Kind::Callback.because("fetch did not return a Response")),

@@ -22,7 +22,6 @@ const MAX_SAMPLE_LENGTH: f64 = 16.0 * 1024.0;
 const EXCERPT_WAIT_MS: f64 = 100.0;
 
 /// Some servers echo the id `1` as `"1"`.
-#[inline(never)]
 pub fn same_id(theirs: &Js, ours: &Js) -> bool {
     ours.is_present() && (theirs.same(ours) || theirs.shown().same(&ours.shown()))
 }
@@ -48,7 +47,6 @@ pub struct Messages {
 }
 
 impl Messages {
-    #[inline(never)]
     pub fn new(job: &Job, response: Response) -> Self {
         Self {
             events: response.is_event_stream().then(Parser::default),

@@ -22,7 +22,6 @@ pub struct Outgoing {
 
 impl Outgoing {
     /// With no link it has the modern form.
-    #[inline(never)]
     pub fn new(job: &Job, link: Option<&Link>, verb: &'static str) -> Self {
         let accept = if verb == "GET" { "text/event-stream" } else { "application/json, text/event-stream" };
         let revision = link.map_or_else(|| word(MODERN).clone(), Link::revision);
@@ -33,7 +32,6 @@ impl Outgoing {
         Self { verb, url, headers, body: Js::none(), id: Js::none(), is_the_call: false }
     }
 
-    #[inline(never)]
     pub fn post(job: &Job, link: Option<&Link>, body: Js) -> Self {
         let mut outgoing = Self::new(job, link, "POST");
         outgoing.headers.set("content-type", word("application/json"));

@@ -134,7 +134,7 @@ async fn settle(auth: &Js, asked: core::result::Result<Js, Js>) -> Outcome {
         thrown => thrown,
     };
     answer.map_err(|thrown| {
-        if !auth.is_function() && thrown.get("name").is("McpError") {
+        if !auth.is_function() && thrown.says("name", "McpError") {
             Failure(thrown.merged(NONE)).with("cause", &thrown.get("cause"))
         } else {
             Kind::Callback.caused("the token source threw: %", &thrown)

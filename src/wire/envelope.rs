@@ -6,6 +6,9 @@ use alloc::{string::String, vec::Vec};
 pub trait Json: Sized {
     /// A member of an object. `null` counts as absent.
     fn member(&self, key: &'static str) -> Option<Self>;
+    fn has_member(&self, key: &'static str) -> bool {
+        self.member(key).is_some()
+    }
     fn string(&self) -> Option<String>;
     /// The members of an object or the items of an array; nothing for any other value.
     fn entries(&self) -> Vec<(String, Self)>;
@@ -30,7 +33,7 @@ pub const UNSUPPORTED_VERSION: i32 = -32022;
 
 /// `method` decides first, because a server's request ids can equal ours.
 pub fn classify(message: &impl Json) -> Envelope {
-    let has = |key| message.member(key).is_some();
+    let has = |key| message.has_member(key);
     if has("method") {
         if has("id") { Envelope::Request } else { Envelope::Notification }
     } else if let Some(error) = message.member("error") {

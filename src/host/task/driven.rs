@@ -27,7 +27,6 @@ extern "C" {
 pub struct Settled(Js);
 
 impl Settled {
-    #[inline(never)]
     pub fn new(promise: &Js) -> Self {
         Self(Js(watch(&promise.0)))
     }
@@ -36,7 +35,6 @@ impl Settled {
 impl Future for Settled {
     type Output = Result<Js, Js>;
 
-    #[inline(never)]
     fn poll(self: Pin<&mut Self>, _: &mut Context) -> Poll<Self::Output> {
         match progress(&self.0.0) {
             0 => Poll::Pending,

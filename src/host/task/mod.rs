@@ -32,12 +32,10 @@ impl Deferred {
         Self(Js(imports::deferred()))
     }
 
-    #[inline(never)]
     pub fn resolve(&self, value: &Js) {
         self.call1("resolve", value);
     }
 
-    #[inline(never)]
     pub fn settled(&self) -> Settled {
         Settled::new(&self.promise())
     }
@@ -55,7 +53,6 @@ pub struct Undo {
 }
 
 impl Undo {
-    #[inline(never)]
     pub fn new(receiver: &Js, method: &'static str, argument: &Js) -> Self {
         let action = later(receiver, method, argument);
         executor::hold(&action.0);
@@ -68,7 +65,6 @@ impl Undo {
 }
 
 impl Drop for Undo {
-    #[inline(never)]
     fn drop(&mut self) {
         executor::release(&self.action.0, self.armed);
     }
