@@ -1,17 +1,17 @@
 //! One call: its options, and the future that runs it.
 
 use super::{
-    Error, Options, Progress,
-    convert::{callback, from_js, to_js},
+    CallToolResult, Error, Options, Progress,
+    closure::callback,
+    json::{from_js, to_object},
 };
 use crate::{
     error::{Failure, Kind, Result},
-    host::{Js, Settled},
+    host::{Js, NONE, Settled},
     scope::{Job, Scope},
     session,
 };
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::{Serialize, de::DeserializeOwned};
 use std::{future::IntoFuture, marker::PhantomData, pin::Pin, time::Duration};
 
 /// A call that starts when it is awaited. Dropping its future cancels it, and tells the server.
@@ -31,6 +31,11 @@ impl<'session, T> Call<'session, T> {
 
     fn with(self, change: impl FnOnce(Options) -> Options) -> Self {
         Self { options: change(self.options), ..self }
+    }
+
+    /// Deserializes the result into a type of yours. One that does not fit fails with [`Kind::Validation`].
+    pub fn parse<U>(self) -> Call<'session, U> {
+        Call { scope: self.scope, name: self.name, params: self.params, options: self.options, result: PhantomData }
     }
 
     /// How long this call may go without a response or progress.
@@ -54,8 +59,11 @@ impl<'session, T> Call<'session, T> {
     }
 
     /// Merged into the request's `_meta`.
-    pub fn meta(self, meta: &Value) -> Self {
-        self.with(|options| options.with("_meta", &to_js(meta).unwrap_or(Js::none())))
+    pub fn meta(self, meta: &impl Serialize) -> Self {
+        match to_object("meta", meta) {
+            Ok(meta) => self.with(|options| options.with("_meta", &meta)),
+            Err(failure) => Self { params: Err(failure), ..self },
+        }
     }
 
     /// Your word that running this request twice does no harm, so that it is retried like a read.
@@ -71,6 +79,14 @@ impl<'session, T> Call<'session, T> {
     /// On 2026 servers, fails with [`Kind::Input`] in place of asking the elicitation handler.
     pub fn defer_input(self) -> Self {
         self.with(|options| options.with("deferInput", Js::from_bool(true)))
+    }
+}
+
+impl<'session> Call<'session, CallToolResult> {
+    /// Deserializes the tool's structured content into `S`. Content that does not fit fails with
+    /// [`Kind::Validation`], unless the tool itself failed: then it is left out.
+    pub fn structured<S>(self) -> Call<'session, CallToolResult<S>> {
+        self.parse()
     }
 }
 
@@ -105,7 +121,12 @@ impl Running {
     }
 
     pub fn typed<T: DeserializeOwned>(&self, value: &Js) -> core::result::Result<T, Error> {
-        from_js(value).map_err(|error| {
+        // A tool's failure need not have the shape of its success.
+        let without_content = |error| {
+            let bare = value.get("isError").is_true().then(|| value.merged(NONE));
+            bare.inspect(|bare| bare.remove("structuredContent")).and_then(|bare| from_js(&bare).ok()).ok_or(error)
+        };
+        from_js(value).or_else(without_content).map_err(|error| {
             let failure =
                 Kind::Validation.about("the result does not fit its Rust type: %", &Js::text(&error.to_string()));
             Error::new(self.0.publish(&failure.with("result", value)))

@@ -1,6 +1,6 @@
 //! A failure as a Rust error.
 
-use super::convert::from_js;
+use super::json::from_js;
 use crate::error::{Failure, Kind};
 use serde::Deserialize;
 use serde_json::Value;

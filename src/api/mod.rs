@@ -2,8 +2,9 @@
 
 mod call;
 mod client;
-mod convert;
+mod closure;
 mod error;
+mod json;
 mod options;
 mod session;
 mod types;
@@ -11,6 +12,6 @@ mod types;
 pub use call::Call;
 pub use client::{Client, ClientBuilder};
 pub use error::{Details, Error};
-pub use options::{Limits, Options};
+pub use options::{Limits, LogLevel, Options};
 pub use session::{Session, Subscription};
-pub use types::{CallToolResult, Change, Content, Discovery, DroppedTool, Progress, Tool, ToolList};
+pub use types::*;

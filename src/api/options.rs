@@ -1,13 +1,23 @@
 //! What a client sets and a session may override.
 
-use super::convert::{callback, handler, millis, to_js};
+use super::{
+    closure::{callback, handler},
+    json::to_js,
+};
 use crate::host::Js;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use std::{fmt::Display, time::Duration};
 use wasm_bindgen::JsValue;
 
+pub(super) fn millis(duration: Duration) -> Js {
+    Js::from_number(duration.as_secs_f64() * 1000.0)
+}
+
 /// Credentials, deadlines and handlers. A session's override its client's; headers merge.
+///
+/// Giving a handler declares its capability. One that returns `Err` fails its own call with
+/// [`Kind::Callback`](crate::Kind::Callback), and its future is dropped once the answer is no longer wanted.
 #[must_use]
 pub struct Options(pub(super) Js);
 
@@ -40,6 +50,7 @@ impl Options {
     }
 
     /// Asks `source` for a token at a session's first call, and once for each that the server refuses, which it is given.
+    /// Its future is never dropped half way, so that a refresh gets to store what it has rotated.
     pub fn token_source<E: Display>(self, source: impl AsyncFn(Option<String>) -> Result<String, E> + 'static) -> Self {
         #[derive(Deserialize)]
         struct Why {
@@ -54,11 +65,13 @@ impl Options {
     }
 
     /// Shares the revision and cached results between isolates, through a KV namespace or the like.
+    /// workers-rs wraps its namespaces, so take the bare one: `js_sys::Reflect::get(&env, &"KV".into())?`.
     pub fn cache_store(self, store: impl Into<JsValue>) -> Self {
         self.with("cacheStore", &Js(store.into()))
     }
 
-    /// Runs clean-up under the Worker's `ExecutionContext`, off the response's path.
+    /// Runs clean-up under the Worker's `ExecutionContext`, off the response's path. With workers-rs, pass
+    /// `ctx.as_ref()`.
     pub fn context(self, context: impl Into<JsValue>) -> Self {
         self.with("ctx", &Js(context.into()))
     }
@@ -99,9 +112,9 @@ impl Options {
         self.with("onRoots", &handler(async move |_: Value| answer().await))
     }
 
-    /// Takes the server's log messages from `level` up, such as `"info"`.
-    pub fn on_log(self, level: &str, take: impl FnMut(Value) + 'static) -> Self {
-        self.with("logLevel", &Js::text(level)).with("onLog", &callback(take))
+    /// Takes the server's log messages from `level` up.
+    pub fn on_log(self, level: LogLevel, take: impl FnMut(Value) + 'static) -> Self {
+        self.with("logLevel", &Js::text(&format!("{level:?}").to_lowercase())).with("onLog", &callback(take))
     }
 
     /// Takes an event for each request, response, retry, fallback, refresh and cache hit.
@@ -112,6 +125,20 @@ impl Options {
     pub(super) fn under(self, other: Self) -> Self {
         Self(self.0.merged(&other.0))
     }
+}
+
+/// The severities of RFC 5424, from the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs)]
+pub enum LogLevel {
+    Debug,
+    Info,
+    Notice,
+    Warning,
+    Error,
+    Critical,
+    Alert,
+    Emergency,
 }
 
 /// Passing one fails the call with [`Kind::Limit`](crate::Kind::Limit). `None` keeps the default.

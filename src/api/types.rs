@@ -1,4 +1,4 @@
-//! The results that most callers need by type. Unknown members are kept in `other`.
+//! The results, by type. Unknown members are kept in `other`.
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
@@ -58,7 +58,7 @@ pub struct ToolList {
     pub dropped: Vec<DroppedTool>,
 }
 
-/// One block of a tool's result.
+/// One block of a tool's result or a prompt's message.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Content {
     /// Such as `text`, `image` or `resource_link`.
@@ -94,6 +94,125 @@ impl<S> CallToolResult<S> {
     pub fn text(&self) -> String {
         self.content.iter().filter_map(|block| block.text.as_deref()).collect::<Vec<_>>().join("\n")
     }
+}
+
+/// A resource's description.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Resource {
+    /// What to read it by.
+    pub uri: String,
+    /// Such as `name`, `description` and `mimeType`.
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+}
+
+/// All of a server's resources.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct ResourceList {
+    /// In the server's order.
+    pub resources: Vec<Resource>,
+}
+
+/// A family of resources.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ResourceTemplate {
+    /// As in RFC 6570.
+    pub uri_template: String,
+    /// Such as `name`, `description` and `mimeType`.
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+}
+
+/// All of a server's resource templates.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ResourceTemplateList {
+    /// In the server's order.
+    pub resource_templates: Vec<ResourceTemplate>,
+}
+
+/// One part of a resource.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct ResourceContents {
+    /// Its text, if it is text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// Its bytes in base64, if it is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blob: Option<String>,
+    /// Such as `uri` and `mimeType`.
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+}
+
+/// What a resource holds.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct ReadResourceResult {
+    /// Its parts.
+    pub contents: Vec<ResourceContents>,
+}
+
+/// A prompt's definition.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Prompt {
+    /// What to get it by.
+    pub name: String,
+    /// Such as `description` and `arguments`.
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+}
+
+/// All of a server's prompts.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct PromptList {
+    /// In the server's order.
+    pub prompts: Vec<Prompt>,
+}
+
+/// One message of a prompt.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct PromptMessage {
+    /// `user` or `assistant`.
+    pub role: String,
+    /// What is said.
+    pub content: Content,
+}
+
+/// A prompt with its arguments filled in.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct GetPromptResult {
+    /// What it is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// The messages for the model.
+    pub messages: Vec<PromptMessage>,
+}
+
+/// A tool call that goes on in the server.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Task {
+    /// What to ask for it by, in this session or a later one.
+    pub task_id: String,
+    /// `working`, `input_required`, `completed`, `failed` or `cancelled`.
+    pub status: String,
+    /// What it waits for, by key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input_requests: Option<Map<String, Value>>,
+    /// Such as `statusMessage`, `result` and `error`.
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+}
+
+/// How the server took a tool call.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Started {
+    /// It made a task of it.
+    Task(Task),
+    /// It answered at once.
+    Result(CallToolResult),
 }
 
 /// A progress report.
