@@ -7,7 +7,8 @@ import { runCrowd } from "./crowd.mjs";
 import { withServers, withWorker } from "./rig.mjs";
 
 const ERAS = ["2026-07-28", "2025-11-25"];
-const inWorker = (job) => withWorker("isolation.worker.mjs", { compatibilityFlags: ["nodejs_als"] }, job);
+const inWorker = (job) =>
+  withWorker("isolation.worker.mjs", { compatibilityFlags: ["nodejs_als"], durableObjects: { KEEPER: "Keeper" } }, job);
 
 test("300 Worker requests, 100 at a time, each get their own lists and leave no session", () => runCrowd(300));
 
@@ -51,3 +52,14 @@ test("a session used from another Workers request is a usage error, and harms ne
           ),
         );
   }));
+
+test("a session may last through a Durable Object's calls, and through waitUntil", () =>
+  withServers({ kept: { revision: ERAS[1] }, late: { revision: ERAS[1] } }, ({ kept, late }) =>
+    inWorker(async ({ ask }) => {
+      for (let calls = 0; calls < 3; calls++) await ask("callKeeper", { url: kept.url });
+      const { runs, sessions } = await kept.record();
+      assert.deepEqual([runs.length, sessions.length], [3, 1]);
+      await ask("callAfterResponding", { url: late.url });
+      await late.until(({ runs, sessions }) => runs.length === 2 && sessions.length === 0);
+    }),
+  ));

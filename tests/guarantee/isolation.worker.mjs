@@ -1,5 +1,6 @@
 // A Worker that watches async contexts, and one of whose requests wrongly lends its session to another.
 
+import { DurableObject } from "cloudflare:workers";
 import { createClient } from "mayfly-mcp";
 import { sleep } from "../servers/fault-control.mjs";
 import { observeContexts } from "./contexts.mjs";
@@ -9,7 +10,21 @@ const ECHO = { name: "echo" };
 let lent;
 let returned;
 
+/** The requests to one Durable Object share its I/O, so it may keep a session between them. */
+export class Keeper extends DurableObject {
+  call(url) {
+    this.mcp ??= createClient({ url }).open();
+    return this.mcp.callTool(ECHO);
+  }
+}
+
 export default serve({
+  callKeeper: ({ url }, { KEEPER }) => KEEPER.getByName("one").call(url),
+
+  callAfterResponding({ url }, _, ctx) {
+    ctx.waitUntil(createClient({ url }).session((mcp) => mcp.callTool(ECHO).then(() => mcp.callTool(ECHO))));
+  },
+
   contexts: ({ url, sharing }) => observeContexts(url, sharing),
 
   /** With `stay`, this request lives on, and uses its session again after the borrower has. */

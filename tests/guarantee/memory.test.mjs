@@ -2,7 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { createClient } from "mayfly-mcp";
 import { eventually } from "../servers/fault-control.mjs";
+import { meteredFetch } from "./metered.mjs";
 import { CASES, measurePeak, MIB, NEARLY_CAP } from "./peak.mjs";
 import { withServers, withWorker } from "./rig.mjs";
 
@@ -18,6 +20,21 @@ for (const [label, outcome] of [
     for (const each of outcomes) assert.match(each, outcome);
     assert.ok(peak > 16 * MIB && peak < SAFE_BYTES, `${peak / MIB} MiB`);
   });
+
+test("a large message is not taken to have stalled when it was the isolate that stood still", () => {
+  const [{ sse }] = CASES["an event at the cap"];
+  return withServers({ server: { rules: [{ sse }] } }, async ({ server }) => {
+    let read = 0;
+    const standStill = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1200);
+    const fetch = meteredFetch((bytes) => {
+      if (read < 8 * MIB && (read += bytes) >= 8 * MIB) setImmediate(standStill);
+    });
+    const client = createClient({ url: server.url, fetch, limits: { bufferedBytes: MIB } });
+    const call = () => client.session((mcp) => mcp.callTool({ name: "large" }));
+    for (const { content } of await Promise.all([call(), call(), call()]))
+      assert.equal(content[0].text.length, NEARLY_CAP);
+  });
+});
 
 test("in workerd, requests share one budget", (t) => {
   const [atCap] = CASES["an event at the cap"];

@@ -4,6 +4,8 @@ import { openStage } from "../servers/fault-control.mjs";
 import { start } from "../servers/fault.mjs";
 import { startWorker } from "../support/workerd.mjs";
 
+const HUNG_MS = 45_000;
+
 /** Runs `job` with one scripted server for each script, under the same names. */
 export async function withServers(scripts, job) {
   const fault = await start();
@@ -19,7 +21,8 @@ export async function withServers(scripts, job) {
 /** Runs `job` with the Worker in `file`. Its `ask` gives the JSON that a path answers with. */
 export async function withWorker(file, options, job) {
   const worker = await startWorker({ entry: new URL(file, import.meta.url), ...options });
-  const request = (path, query) => fetch(`${worker.url}/${path}?${new URLSearchParams(query)}`);
+  const request = (path, query) =>
+    fetch(`${worker.url}/${path}?${new URLSearchParams(query)}`, { signal: AbortSignal.timeout(HUNG_MS) });
   async function ask(path, query) {
     const response = await request(path, query);
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
@@ -43,6 +46,8 @@ export async function inParallel(count, width, job) {
 
 /** Checks that a request ended by `ctx.abort()`, and neither in an answer nor in an error of ours. */
 export async function assertAborted(responding) {
-  const text = await responding.then((response) => response.text()).catch(() => "abort");
+  const text = await responding
+    .then((response) => response.text())
+    .catch(({ name }) => (name === "TimeoutError" ? "it hung" : "abort"));
   if (!/abort/i.test(text) || /McpError/.test(text)) throw new Error(`The request was not aborted: ${text}`);
 }

@@ -75,7 +75,10 @@ export class SimulatedServer {
     const message = text ? JSON.parse(text) : undefined;
     const request = { url: new URL(url), what: message?.method ?? init.method, message };
     request.headers = Object.fromEntries(new Headers(init.headers));
-    const exchange = Object.assign(new Exchange(init.signal), { what: request.what });
+    const exchange = Object.assign(new Exchange(init.signal), {
+      what: request.what,
+      session: request.headers["mcp-session-id"],
+    });
     exchanges.push(exchange);
     this.sentKeys.add(message?.params?.arguments?.key);
     // A request that is under way arrives, even if the client gives it up.
@@ -110,6 +113,7 @@ export class SimulatedServer {
     if (what === "GET") return this.#serveGet(headers["last-event-id"], exchange);
     if (what === "DELETE") model.sessions.delete(headers["mcp-session-id"]);
     if (!message?.method || message.id === undefined) return exchange.reply({ status: 202 });
+    if (what === "subscriptions/listen" && model.revision === MODERN) return this.#serveListen(exchange, fault);
     const session = what === "initialize" && !model.stateless ? { "mcp-session-id": model.openSession(headers) } : {};
     const response = model.respond(request);
     await this.#pause();
@@ -147,6 +151,15 @@ export class SimulatedServer {
     if (fault === "stalled") return exchange.write(event(response).slice(0, 20));
     exchange.write(event(response));
     if (fault !== "left open") await this.#pause().then(() => exchange.end());
+  }
+
+  async #serveListen(exchange, fault) {
+    exchange.head(200, "text/event-stream");
+    for (const name of ["subscriptions/acknowledged", "tools/list_changed"]) {
+      exchange.write(event({ method: `notifications/${name}`, params: {} }));
+      await this.#pause();
+    }
+    if (fault) exchange.fail(failure("ECONNRESET"));
   }
 
   #serveGet(lastEventId, exchange) {

@@ -54,6 +54,17 @@ async function runCall(world, mcp, scope) {
   assert.ok(clock.now - started <= ceiling, `${call.key} outlived its ceiling`);
 }
 
+/** Nothing but the scope's end is sure to end this loop. */
+async function runSubscription(world, mcp) {
+  const filter = { toolsListChanged: true, resourceSubscriptions: ["file:///a"] };
+  try {
+    for await (const { method } of mcp.listen(filter, { signal: maybeAborting(world, 0.3) }))
+      if (world.random.chance(0.5)) return assert.equal(method, "notifications/tools/list_changed");
+  } catch (error) {
+    assert.ok([...KINDS, "protocol"].includes(error.kind), String(error));
+  }
+}
+
 async function runScope(world, client) {
   const { random, clock, server } = world;
   await clock.sleep(random.pick(MOMENTS));
@@ -67,10 +78,11 @@ async function runScope(world, client) {
     ctx: random.chance(0.3) ? { waitUntil: (work) => cleanUp.push(work) } : undefined,
     onElicit: random.chance(0.2) ? () => ({ action: "decline" }) : undefined,
   };
-  let calling;
+  let calling, listening;
   await client.session(async (mcp) => {
     calling = Promise.all(Array.from({ length: 1 + random.below(4) }, () => runCall(world, mcp, scope)));
-    calling.catch(() => {});
+    listening = random.chance(0.2) && runSubscription(world, mcp);
+    Promise.all([calling, listening]).catch(() => {});
     await (random.chance(0.3) ? clock.sleep(random.pick(MOMENTS)) : calling);
     scope.ending = true;
   }, options);
@@ -81,9 +93,12 @@ async function runScope(world, client) {
     [],
     "fetches outlived their scope",
   );
+  const last = exchanges.findLast(({ what, session }) => session && what.startsWith("tools/"));
+  const isDeleted = exchanges.some(({ what, session }) => what === "DELETE" && session === last?.session);
+  assert.ok(isDeleted || !server.model.sessions.has(last?.session), "a live session was left with no DELETE");
   const made = exchanges.length;
   return async () => {
-    await calling;
+    await Promise.all([calling, listening]);
     assert.equal(exchanges.length, made, "a fetch began after its scope");
   };
 }

@@ -34,7 +34,8 @@ function conversation(random, request) {
   const text = () => times(random.below(12), () => random.pick(TEXT)).join("");
   const { progressToken } = request.params._meta;
   const steps = times(random.below(4), (_, progress) => ({ progress, message: text() }));
-  const content = [{ type: "text", text: text() }];
+  // Long texts cross the boundaries of the reader's own buffers.
+  const content = [{ type: "text", text: text().repeat(random.chance(0.1) ? random.pick([400, 8000]) : 1) }];
   const messages = [
     ...steps.map((step) => ({ jsonrpc: "2.0", method: "notifications/progress", params: { progressToken, ...step } })),
     { jsonrpc: "2.0", id: request.id, result: { resultType: "complete", content } },
@@ -59,7 +60,7 @@ function asEventStream(random, messages) {
 }
 
 function split(random, bytes) {
-  const longest = random.pick([2, 8, 200]);
+  const longest = random.pick(bytes.length < 2000 ? [2, 8, 200] : [500, 9000, 100_000]);
   const chunks = [];
   for (let start = 0; start < bytes.length; start += chunks.at(-1).length)
     chunks.push(bytes.slice(start, start + random.below(longest + 1)));

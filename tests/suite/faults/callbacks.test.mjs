@@ -177,7 +177,10 @@ scenario("a token source that never returns is told to stop, and asked again", {
     await eventually(() => signals[0].aborted);
     assertRan(await callEcho(mcp));
   };
-  return server.session(body, { auth: ({ signal }) => (signals.push(signal) === 1 ? never() : "good") });
+  return server.session(body, {
+    protocol: MODERN,
+    auth: ({ signal }) => (signals.push(signal) === 1 ? never() : "good"),
+  });
 });
 
 scenario("a fetch that ignores its signal and never returns still times out", {}, (server) =>
@@ -215,4 +218,53 @@ table(
       assert.equal((await assert.rejects(server.session(callEcho, options), { kind: "callback" })).cause, THROWN);
     });
   },
+);
+
+table("a failing onLog on the GET stream fails no call, and is no unhandled rejection", FAILING, (fail) =>
+  withServer({ revision: OLDER, stream: true }, (server) => {
+    let logs = 0;
+    const body = async (mcp) => {
+      await callEcho(mcp);
+      await server.until(({ open }) => open.includes("GET"));
+      await server.change({ to: "GET", push: [LOG, LOG] });
+      await eventually(() => logs === 2);
+      assertRan(await callEcho(mcp));
+    };
+    return server.session(body, { onLog: () => (logs++, fail()) });
+  }),
+);
+
+scenario("a token source that waits for its own session times out, and spoils nothing", {}, async (server) => {
+  let asked = 0;
+  const mcp = server.client().open({ auth: () => (asked++ ? "good" : mcp.listTools().then(() => "never")) });
+  await assert.rejects(mcp.callTool(ECHO, { timeout: 50 }), { kind: "timeout", mayHaveRun: false });
+  await mcp.close();
+  await server.untilIdle();
+});
+
+table(
+  "an answer that cannot be delivered fails the call that waits for it",
+  {
+    "a 500": [{ status: 500 }, "http"],
+    "a lost session": [{ status: 404 }, "http"],
+    "a cut": [{ end: "cut" }, "network"],
+  },
+  ([fault, kind]) => {
+    const { rules } = asking(OLDER);
+    return withServer({ revision: OLDER, rules: [...rules, { on: "answer", ...fault }] }, async (server) => {
+      const call = server.session((mcp) => mcp.callTool(ASK), { onElicit: () => ACCEPT, protocol: OLDER });
+      await assert.rejects(call, { kind, mayHaveRun: true });
+      assert.equal((await server.untilIdle()).sent("tools/call").length, 1);
+    });
+  },
+);
+
+scenario(
+  "a call that has been asked for input may have run, though its next round is refused",
+  { rules: [...asking(MODERN).rules, { on: "tools/call", status: 401 }] },
+  (server) =>
+    assert.rejects(
+      server.session((mcp) => mcp.callTool(ASK), { onElicit: () => ACCEPT }),
+      { kind: "auth", mayHaveRun: true },
+    ),
 );

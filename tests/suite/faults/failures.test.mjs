@@ -44,6 +44,11 @@ const FAULTS = {
     { sse: `data: ${rpc(200, "null")[0].body}\n\n`, end: "hang" },
     rpc(200)[1],
   ],
+  "a JSON-RPC error with a made-up id in a stream": [
+    { sse: `data: ${rpc(200, '"server-error"')[0].body}\n\n` },
+    rpc(200)[1],
+  ],
+  "a JSON-RPC error on a 500 whose body is left open": [{ ...rpc(500, "$ID")[0], end: "hang" }, rpc(500)[1]],
   "a JSON-RPC error with no id": [
     { status: 422, body: '{"jsonrpc":"2.0","error":{"code":-32600,"message":"Bad"}}' },
     { kind: "rpc", code: -32600, status: 422 },
@@ -203,3 +208,32 @@ scenario(
   { rules: [{ on: "tools/call", result: { resultType: "complete", content: [], isError: true } }] },
   async (server) => assert.equal((await server.session((mcp) => mcp.callTool(ECHO))).isError, true),
 );
+
+table(
+  "a malformed JSON-RPC error still gives the server's words, and still travels",
+  {
+    "a string": '"Disk on fire"',
+    "no code": '{"message":"Disk on fire"}',
+    "a code in text": '{"code":"E DISK]","message":"Disk on fire"}',
+    "a code past any number": '{"code":1e999,"message":"Disk on fire"}',
+    "a message that is an object": '{"code":1,"message":{"text":"Disk on fire"}}',
+  },
+  (error) =>
+    withServer(
+      { rules: [{ on: "tools/call", body: `{"jsonrpc":"2.0","id":$ID,"error":${error}}` }] },
+      async (server) => {
+        const thrown = await assert.rejects(server.session(callEcho), { kind: /^(rpc|protocol)$/ });
+        assert.match(`${thrown.message} ${thrown.body}`, /Disk on fire/);
+        assert.ok(thrown.code === undefined || Number.isFinite(thrown.code), `code ${thrown.code}`);
+        assert.equal(McpError.from(thrown.message)?.kind, thrown.kind);
+      },
+    ),
+);
+
+test("a refusal by every address of a host is named, though Node leaves its message empty", async () => {
+  const refusal = (address) => Object.assign(new Error(`connect ECONNREFUSED ${address}`), { code: "ECONNREFUSED" });
+  const cause = Object.assign(new AggregateError([refusal("::1"), refusal("127.0.0.1")], ""), { code: "ECONNREFUSED" });
+  const fetch = () => Promise.reject(new TypeError("fetch failed", { cause }));
+  const client = createClient({ url: "https://memory.invalid/mcp", fetch, protocol: MODERN });
+  await assert.rejects(client.session(callEcho), { kind: "network", message: /ECONNREFUSED/, mayHaveRun: false });
+});

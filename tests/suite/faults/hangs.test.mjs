@@ -32,6 +32,8 @@ table(
     "one newline, then the end": { sse: "data: $R\n" },
     "one CRLF, then the end": { sse: "data: $R\r\n" },
     "never closed": { sse: RESPONSE, end: "hang" },
+    "never closed, as a JSON body": { body: "$R\n", end: "hang" },
+    "cut after a whole JSON body": { body: ["$R", { wait: 200 }], end: "cut" },
     "never closed, in CR": { sse: "data: $R\r\r", end: "hang" },
     "followed by endless comments": { sse: [RESPONSE, { repeat: ": more\n" }] },
     "followed by rubbish": { sse: `${RESPONSE}data: {{{\n\n` },
@@ -181,3 +183,17 @@ scenario(
 scenario("deadlines too long for a 32-bit timer do not fire at once", onCall(MODERN, { delay: 30 }), async (server) => {
   assertRan(await server.session(callEcho, { timeout: 2 ** 31 + 5, maxTotalTimeout: 2 ** 40 }));
 });
+
+table(
+  "a flood does not starve the deadline",
+  { comments: ": more\n\n", progress: progress("$N"), pings: serverRequest("$N", "ping") },
+  (repeat) =>
+    withServer(onCall(OLDER, { sse: { repeat } }), (server) =>
+      server.session(async (mcp) => {
+        await mcp.listTools();
+        await assert.rejects(mcp.callTool(ECHO, { maxTotalTimeout: 100, onProgress() {} }), {
+          kind: /^(timeout|limit)$/,
+        });
+      }),
+    ),
+);

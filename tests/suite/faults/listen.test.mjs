@@ -1,6 +1,6 @@
 // A subscription is bounded in memory, and ends with its loop, its scope or its stream.
 
-import { assert } from "../../support/portable.mjs";
+import { assert, test } from "../../support/portable.mjs";
 import {
   assertRan,
   callEcho,
@@ -150,3 +150,10 @@ scenario(
     ),
   WAITS,
 );
+
+test("a subscription does not outlive its server's session in silence", () =>
+  listening(OLDER, async ({ server, mcp, subscription }) => {
+    await server.change({ expire: true });
+    assertRan(await callEcho(mcp));
+    await assert.rejects(drain(subscription), { kind: "network", message: /session/ });
+  }));

@@ -15,7 +15,7 @@ const PASSING = {
   504: [{ status: 504 }, "http"],
 };
 
-// With `close`, each request has a new connection. Some runtimes resend by themselves when a reused one is cut.
+// With `close`, each request has a new connection.
 table("a tool call that ran is never resent", inBothEras(PASSING), ([revision, [fault, kind]]) => {
   const tools = [
     { name: "echo", inputSchema: { type: "object" }, annotations: { idempotentHint: true, readOnlyHint: true } },
@@ -36,6 +36,21 @@ table("a tool call that ran is never resent", inBothEras(PASSING), ([revision, [
     assert.deepEqual([sent("tools/call").length, sent("x/extension").length], [2, 1]);
   });
 });
+
+// Chromium's own network stack resends here, and a page cannot stop it.
+table(
+  "nor is it resent by the runtime, when a reused connection dies before the reply",
+  { cut: "cut", reset: "reset" },
+  (end) =>
+    withServer({ rules: [{ on: "tools/call", run: true, end }] }, async (server) => {
+      await server.session(async (mcp) => {
+        await listTools(mcp).then(server.untilIdle);
+        await assert.rejects(callEcho(mcp), { kind: "network", mayHaveRun: true });
+      });
+      assert.equal((await server.record()).runs.length, 1);
+    }),
+  { skip: ["chromium"] },
+);
 
 const SAFE = {
   "tools/list": listTools,

@@ -142,3 +142,35 @@ scenario("a store's keys and values, and a handle, hold no credential", { revisi
   assertClean(stored);
   assert.ok(!JSON.stringify(handle).includes("SECRET"));
 });
+
+table(
+  "an HTTP+SSE endpoint's session id is scrubbed",
+  { "in its query": "?sessionId=SECRET-0123456789", "in its path": "/SECRET-0123456789" },
+  (suffix) => {
+    const rules = [
+      { on: "GET", sse: `event: endpoint\ndata: $PATH/messages${suffix}\n\n`, end: "hang" },
+      { status: 500, type: "text/plain", body: "Cannot POST $URL" },
+    ];
+    return withServer({ rules }, async (server) =>
+      assertClean(await assert.rejects(server.session(callEcho, { transport: "sse" }), { status: 500 })),
+    );
+  },
+);
+
+scenario(
+  "a resumed session's id is scrubbed",
+  { revision: OLDER, rules: [{ on: "tools/call", status: 404, type: "text/plain", body: "No session $SESSION" }] },
+  async (server) => {
+    const resume = await server.session((mcp) => listTools(mcp).then(() => mcp.detach()));
+    assertClean(await assert.rejects(server.client().session(callEcho, { resume }), { status: 404 }));
+  },
+);
+
+scenario(
+  "what a provider signs with is scrubbed",
+  { rules: [{ status: 500, type: "text/plain", body: "Bad signature $AUTH" }] },
+  async (server) => {
+    const auth = { token: async () => "token", sign: async () => ({ authorization: "Signed SECRET-0123456789" }) };
+    assertClean(await assert.rejects(server.session(callEcho, { auth, retries: 0 }), { status: 500 }));
+  },
+);
