@@ -48,7 +48,9 @@ const STEPS = {
 
   node() {
     const files = globSync("tests/*/*.test.mjs", { cwd: ROOT }).filter((file) => !file.startsWith("tests/suite/"));
-    return exec(`node --test --test-concurrency=2 --test-reporter=spec ${files.sort().join(" ")}`);
+    return exec(
+      `node --test --test-concurrency=2 --test-timeout=120000 --test-reporter=spec ${files.sort().join(" ")}`,
+    );
   },
 
   conformance: () => exec("node tests/conformance/run.mjs"),
