@@ -75,16 +75,15 @@ function recover(failure: ErrorFields) {
 
 /** Calls an export, and throws its failure or a trap as an `McpError`. */
 export function enter<T>(call: () => { value: T; failure?: ErrorFields }): T {
-  if (depth === 0) sweep();
   const returned = guarded(call);
   if (returned.failure) throw toError(returned.failure);
   return (returned as { value: T }).value;
 }
 
 /** Workers drops a finished request's pending work without a word. Later activity frees what it left. */
-function sweep() {
+export function sweep() {
   const now = Date.now();
-  if (Math.abs(now - lastSweep) < SWEEP_INTERVAL_MS) return;
+  if (depth > 0 || Math.abs(now - lastSweep) < SWEEP_INTERVAL_MS) return;
   lastSweep = now;
   for (const task of tasks) {
     // Twice in a row: after a machine has slept, its timers get a second to fire.

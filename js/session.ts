@@ -3,7 +3,7 @@
 import * as wasm from "mayfly:wasm";
 import type { Session } from "./api.js";
 import { CALL, FILTER, check, isObject, usage } from "./check.js";
-import { enter } from "./driver.js";
+import { enter, sweep } from "./driver.js";
 import { toError, type ErrorFields } from "./error.js";
 import { ASYNC_DISPOSE, handled, ignore } from "./scoped.js";
 import { onAbort } from "./signals.js";
@@ -27,6 +27,7 @@ export function createSession(scope: wasm.ScopeRecord, scopeSignal?: AbortSignal
       let checked = check(options, CALL, { server });
       if (onEvent) checked = { ...checked, onEvent };
       const params = read();
+      sweep();
       const job = enter(() => wasm.start(scope, name, params, checked));
       const abort = (reason: unknown) => stop(() => wasm.abort(job, reason));
       const unwatchCall = onAbort(checked?.signal as AbortSignal | undefined, abort);

@@ -48,7 +48,8 @@ function buildWasm() {
   const script = join(glue, "mayfly_mcp.js");
   const shortened = shortenImports(readFileSync(wasm), readFileSync(script, "utf8"));
   writeFileSync(wasm, shortened.binary);
-  writeFileSync(script, shortened.glue);
+  // Next's edge runtime hands over a module from another realm, which the glue would take for bytes.
+  writeFileSync(script, shortened.glue.replace("!(module instanceof WebAssembly.Module)", "false"));
 }
 
 const common = { bundle: true, format: "esm", target: "es2022", logLevel: "warning", legalComments: "none" };

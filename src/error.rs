@@ -99,7 +99,7 @@ impl Failure {
     pub fn rpc(error: &Js) -> Self {
         let (failure, code) = (Kind::Rpc.about("%", &error.get("message").or(error)), error.get("code"));
         failure.set("data", &error.get("data"));
-        failure.with("code", if code.is_number() { &code } else { NONE }).with("cause", error)
+        failure.with("code", if code.number_or(f64::NAN).is_finite() { &code } else { NONE }).with("cause", error)
     }
 
     pub fn with(self, field: &'static str, value: &Js) -> Self {
@@ -163,9 +163,5 @@ fn describe(thrown: &Js) -> Js {
     }
     let root = root_cause(thrown);
     let (message, code) = (root.get("message").or(&root).shown(), root.get("code"));
-    if code.is_string() && !message.call1("includes", &code).is_true() {
-        Js::fill("% (%)", &message, &code)
-    } else {
-        message
-    }
+    if code.is_string() && !message.includes(&code) { Js::fill("% (%)", &message, &code) } else { message }
 }

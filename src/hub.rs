@@ -6,6 +6,9 @@ use crate::{
     wire::alias::{alias, is_changed_name_of, plain_tool},
 };
 
+/// How much of an unknown name, which a model may have made up, an error repeats.
+const MAX_SHOWN_LENGTH: i32 = 100;
+
 record! {
     /// One session's view of a hub.
     pub struct Hub {
@@ -105,7 +108,7 @@ impl Hub {
                 return Ok(Js::with("server", &server).and("tool", &tool));
             }
         }
-        Err(unsent(Kind::Usage.about("the hub offers no tool named %", &name.json().call2("slice", NONE, word("100")))))
+        Err(unsent(Kind::Usage.about("the hub offers no tool named %", &name.json().slice(0, MAX_SHOWN_LENGTH))))
     }
 }
 

@@ -3,18 +3,19 @@
 //! Within the budget every message grows freely. Past it, one large message at a time holds the overdraft and the
 //! others stop reading. They wait on timers of their own, since one request must never wake another.
 
-use super::{Js, now, sleep, value::SingleThreaded, word};
+use super::{Js, sleep, value::SingleThreaded, word};
 use crate::wire::text::whole_characters;
 use alloc::{rc::Rc, vec::Vec};
-use core::cell::Cell;
+use core::{cell::Cell, mem::replace};
 
 /// More bytes than this do not wait in wasm memory for the next chunk.
 const SPILL_BYTES: usize = 4096;
 /// A message smaller than this never waits, so that large ones cannot hold up ordinary calls.
 const SMALL_BYTES: f64 = 128.0 * 1024.0;
 const RECHECK_MS: f64 = 10.0;
-/// A holder of the overdraft that gains nothing for this long, while others wait, loses its text.
-const STALL_MS: f64 = 1000.0;
+/// A holder of the overdraft that gains nothing in this many rechecks loses its text. They are counted, not timed,
+/// because a busy isolate stalls everyone alike.
+const STALLED_RECHECKS: u32 = 100;
 
 struct Isolate {
     buffered: Cell<f64>,
@@ -29,7 +30,6 @@ static ISOLATE: SingleThreaded<Isolate> =
 struct Spilled {
     text: Cell<Option<Js>>,
     bytes: Cell<f64>,
-    grew_at: Cell<f64>,
     evicted: Cell<bool>,
 }
 
@@ -72,11 +72,31 @@ impl TextBuffer {
         self.spilled.evicted.get()
     }
 
+    /// The text so far.
+    pub fn peek(&self) -> Js {
+        let head = self.spilled.text.take();
+        self.spilled.text.set(head.clone());
+        head.unwrap_or(word("").clone()).plus(&Js::decode(&self.tail))
+    }
+
     /// Waits until `budget` lets this message grow. Call it before each read.
-    pub async fn reserve(&mut self, budget: f64) {
+    pub async fn reserve(&mut self, budget: impl Fn() -> f64) {
         self.spill();
-        while !self.may_grow(budget) {
-            sleep(RECHECK_MS).await;
+        let (isolate, mut held, mut rechecks) = (&ISOLATE.0, 0.0, 0);
+        while self.len() >= SMALL_BYTES && isolate.buffered.get() > budget() {
+            let holder = isolate.overdraft.take().unwrap_or_else(|| self.spilled.clone());
+            isolate.overdraft.set(Some(holder.clone()));
+            if Rc::ptr_eq(&holder, &self.spilled) {
+                return;
+            }
+            rechecks = if replace(&mut held, holder.bytes.get()) == holder.bytes.get() { rechecks + 1 } else { 0 };
+            if rechecks == STALLED_RECHECKS {
+                holder.evicted.set(true);
+                holder.take();
+                rechecks = 0;
+            } else {
+                sleep(RECHECK_MS).await;
+            }
         }
     }
 
@@ -88,27 +108,8 @@ impl TextBuffer {
         let (spilled, piece, bytes) = (&self.spilled, Js::decode(whole), whole.len() as f64);
         spilled.text.set(Some(spilled.text.take().unwrap_or(word("").clone()).plus(&piece)));
         spilled.bytes.update(|held| held + bytes);
-        spilled.grew_at.set(now());
         ISOLATE.0.buffered.update(|all| all + bytes);
         self.tail = rest.to_vec();
-    }
-
-    fn may_grow(&self, budget: f64) -> bool {
-        let isolate = &ISOLATE.0;
-        if isolate.buffered.get() <= budget || self.len() < SMALL_BYTES {
-            return true;
-        }
-        if let Some(holder) = isolate.overdraft.take().filter(|holder| !Rc::ptr_eq(holder, &self.spilled)) {
-            if now() - holder.grew_at.get() < STALL_MS {
-                isolate.overdraft.set(Some(holder));
-                return false;
-            }
-            holder.evicted.set(true);
-            holder.take();
-        }
-        self.spilled.grew_at.set(now());
-        isolate.overdraft.set(Some(self.spilled.clone()));
-        true
     }
 }
 

@@ -68,6 +68,14 @@ class Record {}
 
 export const record = () => new Record();
 
+export function pick(object, a, b, c) {
+  const picked = {};
+  extend(picked, a, get(object, a));
+  extend(picked, b, get(object, b));
+  extend(picked, c, get(object, c));
+  return picked;
+}
+
 export const merged = (a, b) => ({ ...a, ...b });
 
 /** The discriminants of `Type` in value.rs. */
@@ -89,7 +97,10 @@ function shown(value) {
 
 export const concat = (a, b) => (typeof a === "string" ? a : shown(a)) + (typeof b === "string" ? b : shown(b));
 
-export const fill = (template, ...values) => template.replace(/%/g, () => shown(values.shift()));
+export const slice = (text, start, end) => (typeof text === "string" ? text.slice(start, end) : undefined);
+
+export const fill = (template, ...values) =>
+  template.includes("%") ? template.replace(/%/g, () => shown(values.shift())) : template;
 
 // A byte order mark is kept, as the bytes may be the middle of a message.
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });

@@ -1,10 +1,10 @@
 //! The clock, timers and jitter.
 
-use super::{Deferred, Js, Settled, Undo, task::extend_lease};
+use super::{Deferred, Js, NONE, Settled, Undo, task::extend_lease};
 use core::{
     future::poll_fn,
     pin::Pin,
-    task::{Context, Poll},
+    task::{Context, Poll, ready},
 };
 
 /// The longest delay that `setTimeout` takes; a longer one fires at once.
@@ -42,9 +42,31 @@ impl Future for Sleep {
 
 /// The output of `work`, or `None` if it takes longer than `ms`.
 pub fn within<F: Future + Unpin>(ms: f64, mut work: F) -> impl Future<Output = Option<F::Output>> {
-    let mut timer = sleep(ms);
+    let mut timer = Timer::Unset(ms);
     poll_fn(move |context| match Pin::new(&mut work).poll(context) {
         Poll::Ready(output) => Poll::Ready(Some(output)),
-        Poll::Pending => Pin::new(&mut timer).poll(context).map(|()| None),
+        Poll::Pending => timer.poll(context).map(|()| None),
     })
+}
+
+/// A timer that is set one microtask late. Most work is done by then, such as reading the end of a body.
+enum Timer {
+    Unset(f64),
+    Due(f64, Settled),
+    Set(Sleep),
+}
+
+impl Timer {
+    fn poll(&mut self, context: &mut Context) -> Poll<()> {
+        loop {
+            *self = match self {
+                Self::Unset(ms) => Self::Due(*ms, Settled::new(NONE)),
+                Self::Due(ms, tick) => {
+                    let _ = ready!(Pin::new(tick).poll(context));
+                    Self::Set(sleep(*ms))
+                }
+                Self::Set(timer) => return Pin::new(timer).poll(context),
+            }
+        }
+    }
 }

@@ -22,6 +22,8 @@ pub(super) mod imports {
         #[wasm_bindgen(js_name = putNumber)]
         pub fn put_number(object: &JsValue, key: &JsValue, value: f64);
         pub fn extend(object: &JsValue, key: &JsValue, value: &JsValue);
+        pub fn pick(object: &JsValue, a: &JsValue, b: &JsValue, c: &JsValue) -> JsValue;
+        pub fn slice(text: &JsValue, start: i32, end: i32) -> JsValue;
         pub fn record() -> JsValue;
         pub fn global(name: &JsValue) -> JsValue;
         pub fn parse(text: &JsValue) -> JsValue;
@@ -302,6 +304,11 @@ impl Js {
         Js::global("Reflect").call2("deleteProperty", self, word(key));
     }
 
+    /// An object with those of the three members that this one has.
+    pub fn pick(&self, [a, b, c]: [&'static str; 3]) -> Js {
+        Js(imports::pick(&self.0, &word(a).0, &word(b).0, &word(c).0))
+    }
+
     /// `{ ...self, ...over }`, of plain data.
     pub fn merged(&self, over: &Js) -> Js {
         Js(imports::merged(&self.0, &over.0))
@@ -360,6 +367,16 @@ impl Js {
     /// Joins strings and numbers.
     pub fn plus(self, more: &Js) -> Js {
         Js(imports::concat(&self.0, &more.0))
+    }
+
+    /// `slice` of a string; `undefined` for anything else.
+    pub fn slice(&self, start: i32, end: i32) -> Js {
+        Js(imports::slice(&self.0, start, end))
+    }
+
+    /// `includes` of a string or an array.
+    pub fn includes(&self, part: &Js) -> bool {
+        self.call1("includes", part).is_true()
     }
 
     /// A string as it is; anything else as it would be printed.

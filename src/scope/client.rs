@@ -51,6 +51,8 @@ impl Era {
 record! {
     pub struct Client {
         options / set_options: Js,
+        /// The copy of `options` that scopes with none of their own share.
+        defaults / set_defaults: Js,
         /// A host `URL`.
         url / set_url: Js,
         href / set_href: Js,
@@ -74,8 +76,9 @@ record! {
 
 impl Client {
     pub fn new(options: &Js) -> Result<Self> {
-        let client = Self(Js::object());
+        let client = Self(Js::record());
         client.set_options(options);
+        client.set_defaults(&options.merged(NONE));
         client.set_name(&options.get("name"));
         client.configure(options).map_err(|failure| client.unsent(failure))?;
         Ok(client)

@@ -102,10 +102,15 @@ pub fn secrets(url: &Js, header_sets: &[Js], issued: &Js) -> Js {
             }
         }
     }
+    url_secrets(url, &add);
+    all
+}
+
+/// Gives `add` each part of `url` that may be a key, with its name if it has one.
+pub fn url_secrets(url: &Js, add: &dyn Fn(&Js, &Js)) {
     url.get("searchParams").items().for_each(|pair| add(&pair.get("0"), &pair.get("1")));
     // The pairs as they were spelled.
-    url.get("search").call1("slice", word("1")).call1("split", word("&")).items().for_each(|pair| add(NONE, &pair));
+    url.get("search").slice(1, i32::MAX).call1("split", word("&")).items().for_each(|pair| add(NONE, &pair));
     let segments = url.get("pathname").call1("split", word("/"));
     segments.items().filter(|segment| segment.matches(SECRET_SEGMENT)).for_each(|segment| add(NONE, &segment));
-    all
 }

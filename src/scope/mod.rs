@@ -11,7 +11,7 @@ mod report;
 mod state;
 
 pub use client::{Client, Era};
-pub use credentials::{bearer, check_header_value};
+pub use credentials::{bearer, check_header_value, url_secrets};
 pub use job::{Job, Outcome};
 pub use link::Link;
 pub use state::Scope;

@@ -6,8 +6,8 @@ use crate::{
     host::{Js, NONE, now, word},
 };
 
-const MAX_REASON_LENGTH: f64 = 400.0;
-const MAX_EXCERPT_LENGTH: f64 = 512.0;
+const MAX_REASON_LENGTH: i32 = 400;
+const MAX_EXCERPT_LENGTH: i32 = 512;
 
 impl Job {
     /// Sends a diagnostic, if anyone listens. `details` runs only then.
@@ -28,7 +28,7 @@ impl Job {
 
     fn emit(&self, kind: &'static str, details: Js) {
         if details.has("reason") {
-            details.set("reason", &cut(&details.get("reason").redacted(&self.secrets()), MAX_REASON_LENGTH));
+            details.set("reason", &details.get("reason").redacted(&self.secrets()).slice(0, MAX_REASON_LENGTH));
         }
         let event = Js::with("type", word(kind)).and("server", &self.scope().name()).and("method", &self.method());
         let event = event.and_number("time", now()).merged(&details);
@@ -42,8 +42,8 @@ impl Job {
             failure.set(field, &failure.get(field).redacted(&secrets));
         }
         // Cut only now, or half of a secret could stay.
-        failure.set_reason(&cut(&failure.reason(), MAX_REASON_LENGTH));
-        failure.set("body", &cut(&failure.get("body"), MAX_EXCERPT_LENGTH));
+        failure.set_reason(&failure.reason().slice(0, MAX_REASON_LENGTH));
+        failure.set("body", &failure.get("body").slice(0, MAX_EXCERPT_LENGTH));
         let may_have_run = Js::from_bool(self.may_have_run());
         failure.with("server", &self.scope().name()).with("method", &self.method()).with("mayHaveRun", may_have_run)
     }
@@ -51,10 +51,10 @@ impl Job {
     fn secrets(&self) -> Js {
         let scope = self.scope();
         // A call can replace the scope's credentials, and a shared handshake can fail with either.
-        credentials::secrets(&scope.client().url(), &[scope.get("headers"), self.headers()], &scope.secrets())
+        credentials::secrets(
+            &scope.client().url(),
+            &[scope.get("headers"), self.headers(), scope.signed(), self.get("signed")],
+            &scope.secrets(),
+        )
     }
-}
-
-fn cut(text: &Js, length: f64) -> Js {
-    text.call2("slice", NONE, &Js::from_number(length))
 }

@@ -14,7 +14,7 @@ record! {
         client: Client,
         /// What errors call the server. A hub gives its own name for it.
         name / set_name: Js,
-        /// The client's options under the scope's own.
+        /// The client's options under the scope's own. What is derived from them alone may be kept in them.
         options / set_options: Js,
         /// The set of running jobs.
         jobs / set_jobs: Js,
@@ -26,6 +26,8 @@ record! {
         handshake / set_handshake: Option<Job>,
         /// The latest request for a token.
         grant / set_grant: Option<Job>,
+        /// The headers that a provider signed last.
+        signed / set_signed: Js,
         /// The server's latest `DPoP-Nonce`.
         nonce / set_nonce: Js,
         /// Notes on the tools that this session listed.
@@ -46,7 +48,7 @@ impl Scope {
             return Err(Kind::Usage.because("auth is undefined, and would fall back to the client's credentials"));
         }
         let scope = Self(Js::record().and("client", client));
-        scope.set_options(&if options.is_absent() { client.options() } else { client.options().merged(options) });
+        scope.set_options(&if options.is_absent() { client.defaults() } else { client.options().merged(options) });
         scope.set_name(&scope.option("name").or(&client.name()));
         scope.set_jobs(&Js::set_of(NONE));
         credentials::layer(&scope, client, options)?;
@@ -55,6 +57,10 @@ impl Scope {
 
     pub fn option(&self, name: &'static str) -> Js {
         self.get2("options", name)
+    }
+
+    pub fn job_count(&self) -> f64 {
+        self.jobs().number("size", 0.0)
     }
 
     pub fn next_id(&self) -> Js {

@@ -24,10 +24,11 @@ pub fn close(scope: &Scope) -> Js {
     }
     scope.set_closed(true);
     let link = scope.link().filter(|link| link.session_id().is_present());
-    if link.is_none() && scope.jobs().number("size", 0.0) == 0.0 {
+    if scope.job_count() > 0.0 {
+        stop_jobs(scope, false);
+    } else if link.is_none() {
         return Js::none();
     }
-    stop_jobs(scope, false);
     let job = Job::new(scope, word("DELETE"), NONE).acting_as(link.as_ref().map_or(scope, |link| link)).into_farewell();
     let context = scope.option("ctx");
     if context.is_absent() {
@@ -36,7 +37,8 @@ pub fn close(scope: &Scope) -> Js {
     job.run_then(
         |job| async move {
             if let Some(link) = link {
-                if job.scope().jobs().items().any(|other| !other.says("method", "release") && !other.same(&job)) {
+                let has_more_to_say = |other: Js| !other.says("method", "release") && !other.same(&job);
+                if job.scope().job_count() > 1.0 && job.scope().jobs().items().any(has_more_to_say) {
                     within(BEFORE_DELETE_MS, pin!(others_done(&job))).await;
                 }
                 let _ = end_session(&job, &link).await;
@@ -44,8 +46,10 @@ pub fn close(scope: &Scope) -> Js {
             others_done(&job).await;
             Ok(Js::none())
         },
-        |job, _| {
-            stop_jobs(&job.scope(), true);
+        |job, outcome| {
+            if outcome.is_err() {
+                stop_jobs(&job.scope(), true);
+            }
             Ok(Js::none())
         },
     );
@@ -57,22 +61,20 @@ pub fn close(scope: &Scope) -> Js {
 }
 
 fn stop_jobs(scope: &Scope, farewells_too: bool) {
-    let failure = Kind::Closed.because("the session ended before the call did");
-    scope.jobs().items().map(Job).filter(|job| farewells_too || !job.farewell()).for_each(|job| job.stop(&failure));
+    for job in scope.jobs().items().map(Job).filter(|job| farewells_too || !job.farewell()) {
+        job.stop(&Kind::Closed.because("the session ended before the call did"));
+    }
 }
 
 /// A job that ends may start another, to say goodbye.
 async fn others_done(job: &Job) {
-    loop {
+    while job.scope().job_count() > 1.0 {
         let promises = Js::array();
         job.scope()
             .jobs()
             .items()
             .filter(|other| !other.same(job))
             .for_each(|other| promises.push(&Job(other).promise()));
-        if promises.len() == 0.0 {
-            return;
-        }
         let _ = Settled::new(&Js::global("Promise").call1("allSettled", &promises)).await;
     }
 }

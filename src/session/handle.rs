@@ -37,7 +37,7 @@ fn resume(scope: &Scope, handle: &Js) -> Result<()> {
         scope.set_link(Some(&link));
         scope.keep_secret(&session_id);
         // Older servers route replies by id, and other scopes may have resumed the same handle.
-        let random = Js::from_number(crate::host::random()).call1("toString", word("36")).call1("slice", word("2"));
+        let random = Js::from_number(crate::host::random()).call1("toString", word("36")).slice(2, i32::MAX);
         scope.set_id_prefix(&random.plus(word("-")));
     }
     Ok(())

@@ -54,8 +54,7 @@ fn progress(job: &Job, params: &Js) {
     job.touch();
     let callback = job.call_option("onProgress");
     if callback.is_present() {
-        let event = Js::with("progress", &params.get("progress")).and("total", &params.get("total"));
-        job.notify(&callback, &event.and("message", &params.get("message")), NONE);
+        job.notify(&callback, &params.pick(["progress", "total", "message"]), NONE);
     }
 }
 

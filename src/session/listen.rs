@@ -78,7 +78,7 @@ pub fn unsubscribe(job: &Job) {
     };
     job.helper("resources/unsubscribe").into_farewell().run(|job| async move {
         for uri in uris.items() {
-            let watches = |other: Js| Listener(other).filter().get(URIS).call1("includes", &uri).is_true();
+            let watches = |other: Js| Listener(other).filter().get(URIS).includes(&uri);
             if !link.listeners().items().any(watches) {
                 round_trip(&job, Some(&link), &Request::of("resources/unsubscribe", &Js::with("uri", &uri))).await?;
             }

@@ -71,13 +71,15 @@ impl Request {
         let envelope = envelope(id).and("method", &self.method).and("params", &Js::with("_meta", &meta)).json();
         // The params' members are spliced in, so that large arguments are not written again.
         let separator = if meta.is_present() && !self.params.is("{}") { "," } else { "" };
-        let opening = envelope.call2("slice", NONE, word("-2")).plus(word(separator));
-        let body = opening.plus(&self.params.call1("slice", word("1"))).plus(word("}"));
+        let body = envelope.slice(0, -2).plus(word(separator)).plus(&self.params.slice(1, i32::MAX)).plus(word("}"));
         let mut outgoing = Outgoing::post(job, link, body);
         outgoing.id = id.clone();
-        outgoing.is_the_call = self.method.same(&job.method());
+        outgoing.is_the_call = job.holds("method", &self.method);
         if link.is_none() {
-            outgoing.headers = outgoing.headers.merged(&self.mirrored).and("mcp-method", &header_value(&self.method));
+            if self.mirrored.is_present() {
+                outgoing.headers = outgoing.headers.merged(&self.mirrored);
+            }
+            outgoing.headers.set("mcp-method", &header_value(&self.method));
             if self.subject.is_present() {
                 outgoing.headers.set("mcp-name", &header_value(&self.subject));
             }
@@ -92,15 +94,25 @@ impl Request {
         if !(modern || wants_progress || self.meta.is_present() || trace.is_present()) {
             return Js::none();
         }
-        let meta = trace.merged(&self.meta).and("progressToken", if wants_progress { id } else { NONE });
-        if !modern {
-            return meta;
-        }
-        meta.and("io.modelcontextprotocol/protocolVersion", word(MODERN))
-            .and("io.modelcontextprotocol/clientInfo", &client_info(job))
-            .and("io.modelcontextprotocol/clientCapabilities", &capabilities(job, true))
-            .and("io.modelcontextprotocol/logLevel", &log_level(job))
+        let own = if trace.is_present() { trace.merged(&self.meta) } else { self.meta.clone() };
+        let meta = own.merged(&if modern { modern_meta(job) } else { Js::none() });
+        meta.and("progressToken", if wants_progress { id } else { NONE })
     }
+}
+
+/// What every modern request says of the client. It is kept with the settings that it is made from.
+pub fn modern_meta(job: &Job) -> Js {
+    let key = if job.call_options().flag("deferInput") { "deferringMeta" } else { "modernMeta" };
+    let known = job.option(key);
+    if known.is_present() {
+        return known;
+    }
+    let meta = Js::with("io.modelcontextprotocol/protocolVersion", word(MODERN))
+        .and("io.modelcontextprotocol/clientInfo", &client_info(job))
+        .and("io.modelcontextprotocol/clientCapabilities", &capabilities(job, true))
+        .and("io.modelcontextprotocol/logLevel", &log_level(job));
+    job.settings().set(key, &meta);
+    meta
 }
 
 pub fn object_text(value: &Js) -> Result<Js> {
@@ -142,7 +154,7 @@ pub fn capabilities(job: &Job, modern: bool) -> Js {
         }
     }
     let given = settings.get("capabilities");
-    let (of_provider, of_caller) = (job.get2("auth", "extensions"), given.get("extensions"));
+    let (of_provider, of_caller) = (settings.get2("auth", "extensions"), given.get("extensions"));
     if !modern && of_provider.is_absent() {
         return implied.merged(&given);
     }

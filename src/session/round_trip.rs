@@ -8,11 +8,14 @@ use super::{
     stream,
 };
 use crate::{
-    error::{Kind, Result},
+    error::{Failure, Kind, Result},
     host::{Js, sleep, word},
     scope::{Job, Link, Outcome},
     transport::{self, Messages, Outgoing},
-    wire::header::SESSION_ID,
+    wire::{
+        envelope::{Envelope, classify},
+        header::SESSION_ID,
+    },
 };
 use core::{future::poll_fn, pin::pin, task::Poll};
 
@@ -42,10 +45,10 @@ pub async fn round_trip(job: &Job, link: Option<&Link>, request: &Request) -> Ou
 
 async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
     let response = transport::send(job, outgoing).await?;
-    let session_id = response.header(SESSION_ID);
-    if session_id.len() > 0.0 {
-        job.scope().keep_secret(&session_id);
-        if let Some(link) = link.filter(|link| link.revision().is_absent()) {
+    if let Some(link) = link.filter(|link| !link.has("revision")) {
+        let session_id = response.header(SESSION_ID);
+        if session_id.len() > 0.0 {
+            job.scope().keep_secret(&session_id);
             link.set_session_id(&session_id);
         }
     }
@@ -55,17 +58,27 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
         return core::future::pending().await;
     }
     let (mut resumes, mut resumed_from) = (0, alloc::vec::Vec::new());
+    // An error under an id that is not ours. If nothing else comes, it was the response.
+    let mut stray_error = None;
     loop {
         let failure = match messages.next(job).await {
             Ok(Some(message)) => {
-                job.set_reply_text(&messages.text);
-                let Some(outcome) = inbound::receive(job, link, &message, messages.events.is_none()) else { continue };
+                let Some(outcome) = inbound::receive(job, link, &message, messages.events.is_none()) else {
+                    if !message.has("method") && classify(&message) == Envelope::Error {
+                        stray_error = Some(message);
+                    }
+                    continue;
+                };
                 job.check()?;
+                job.set_reply_text(&messages.text);
                 let outcome = outcome.map_err(|failure| messages.response.blame(failure));
                 stream::release(job, link, messages);
                 return outcome;
             }
-            Ok(None) => messages.without_response(),
+            Ok(None) => match &stray_error {
+                Some(message) => messages.response.blame(Failure::rpc(&message.get("error"))),
+                None => messages.without_response(),
+            },
             Err(failure) => failure,
         };
         // 2025-11-25, Transports, "Resumability and Redelivery": a closed connection is not yet a failed request.

@@ -4,7 +4,7 @@ use super::{backoff::backoff, changes, inbound, inbox};
 use crate::{
     error::{Failure, Kind, Result},
     host::{Deferred, Js, NONE, now, sleep, within, word},
-    scope::{Job, Link, Outcome, check_header_value},
+    scope::{Job, Link, Outcome, check_header_value, url_secrets},
     transport::{self, Messages, Outgoing},
     wire::sse::Parser,
 };
@@ -153,7 +153,7 @@ pub async fn connect_http_sse(job: &Job, link: &Link) -> Result<()> {
     if !endpoint.has_origin_of(&job.client().url()) {
         return Err(Kind::Protocol.about("refused an HTTP+SSE endpoint on another origin: %", &endpoint.get("origin")));
     }
-    endpoint.get("searchParams").call0("values").items().for_each(|session_id| job.scope().keep_secret(&session_id));
+    url_secrets(&endpoint, &|_, session_id| job.scope().keep_secret(session_id));
     link.set_endpoint(&endpoint.get("href"));
     let (reader, link) = (reader_for(job, link), link.clone());
     keep(&reader);

@@ -8,8 +8,9 @@ use crate::{
     wire::mirror::mirrors,
 };
 
-/// JSON text that may hold `x-mcp-header`, also spelled with escapes, or a tool that must run as a task.
-const NOTEWORTHY: &str = r#"x-mcp-header|\\u00(2d|[67])|"taskSupport"\s*:\s*"req"#;
+const ANNOTATION: &str = "x-mcp-header";
+/// A cheap sign, then the pattern: the annotation spelled with escapes, and a tool that must run as a task.
+const OTHER_SIGNS: [(&str, &str); 2] = [("\\u00", r"\\u00(2d|[67])"), ("Support\"", r#"taskSupport"\s*:\s*"req"#)];
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 record! {
@@ -26,7 +27,8 @@ record! {
 
 /// Whether a page's text calls for `learn` to look at its tools. Most lists need no look at all.
 pub fn is_noteworthy(text: &Js) -> bool {
-    text.matches(NOTEWORTHY)
+    text.includes(word(ANNOTATION))
+        || OTHER_SIGNS.iter().any(|(sign, pattern)| text.includes(word(sign)) && text.matches(pattern))
 }
 
 /// Takes notes on a whole list, and moves the tools that a modern client must not offer into `dropped`.
@@ -65,7 +67,7 @@ pub fn learn(job: &Job, result: &Js, noteworthy: bool) {
 }
 
 fn note_mirrors(notes: &Notes, schema: &Js) {
-    if !schema.json().matches("x-mcp-header") {
+    if !schema.json().includes(word(ANNOTATION)) {
         return;
     }
     match mirrors(schema) {

@@ -75,7 +75,14 @@ pub async fn exchange(job: &Job, outgoing: &Outgoing, token: &Js) -> Result<Resp
 fn fetch(job: &Job, outgoing: &Outgoing, url: &Js, credentials: &Js, signal: &Js) -> core::result::Result<Js, Js> {
     let init = Js::with("method", word(outgoing.verb)).and("headers", &credentials.merged(&outgoing.headers));
     let init = init.and("body", &outgoing.body).and("signal", signal).and("redirect", word("manual"));
-    let fetch = job.option("fetch").or(&Js::global("fetch"));
+    let mut fetch = job.option("fetch");
+    if fetch.is_absent() {
+        fetch = Js::global("fetch");
+        // When a reused connection breaks, Deno sends a string body again, though the tool may have run.
+        if outgoing.body.is_present() && Js::global("Deno").is_present() {
+            init.set("body", &Js::construct("Blob", &Js::global("Array").call1("of", &outgoing.body)));
+        }
+    }
     // A service binding needs its receiver, and the global function must have none.
     if fetch.is_function() { fetch.try_apply(url, &init) } else { fetch.try_call("fetch", url, &init) }
 }

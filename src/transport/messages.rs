@@ -16,10 +16,12 @@ use core::{mem::take, pin::pin};
 /// How far an event's field names, comments and other values may take it past the limit on its data.
 const MAX_FRAMING_BYTES: f64 = 64.0 * 1024.0;
 /// Far more than an error shows, so that secrets are removed before the real cut.
-const MAX_SAMPLE_LENGTH: f64 = 16.0 * 1024.0;
+const MAX_SAMPLE_LENGTH: i32 = 16 * 1024;
 
-/// How long to wait for more of a body that is only good for an excerpt.
-const EXCERPT_WAIT_MS: f64 = 100.0;
+/// How long to wait for the end of a body that has nothing more to give.
+const END_WAIT_MS: f64 = 100.0;
+/// How often a stalled JSON body is parsed to see whether it is whole.
+const MAX_PEEKS: u8 = 8;
 
 /// Some servers echo the id `1` as `"1"`.
 pub fn same_id(theirs: &Js, ours: &Js) -> bool {
@@ -39,8 +41,10 @@ pub struct Messages {
     event_bytes: f64,
     /// The rest of a batch (2025-03-26).
     batch: Option<Items>,
-    /// The first byte of a JSON body that is not white space.
+    /// The first and the latest byte of a JSON body that are not white space.
     first_byte: Option<u8>,
+    last_byte: Option<u8>,
+    peeks: u8,
     ended: bool,
     /// Why the stream broke, held back until what came before is delivered.
     broken: Option<Failure>,
@@ -59,6 +63,8 @@ impl Messages {
             event_bytes: 0.0,
             batch: None,
             first_byte: None,
+            last_byte: None,
+            peeks: 0,
             ended: false,
             broken: None,
         }
@@ -78,7 +84,7 @@ impl Messages {
             if self.ended {
                 return self.broken.take().map_or(Ok(None), Err);
             }
-            self.data.reserve(BUFFERED_BYTES.of(job)).await;
+            self.data.reserve(|| BUFFERED_BYTES.of(job)).await;
             let read = self.read().await;
             if self.data.is_evicted() {
                 return Err(BUFFERED_BYTES.passed(job, "a large message stalled while others waited for memory"));
@@ -103,19 +109,32 @@ impl Messages {
         self.first_byte.is_some_and(|byte| !matches!(byte, b'{' | b'['))
     }
 
-    /// The next bytes. A body that can hold no response is cut off once it has given an excerpt.
+    /// The next bytes. A body is cut off once it has given its JSON value, or an excerpt of something else.
     async fn read(&mut self) -> core::result::Result<Vec<u8>, Js> {
         let is_prose = self.is_prose();
-        if is_prose && self.data.len() >= MAX_SAMPLE_LENGTH {
+        if is_prose && self.data.len() >= MAX_SAMPLE_LENGTH.into() {
             return Ok(Vec::new());
         }
         let is_expendable = is_prose || (self.response.status == 202 && self.events.is_none());
-        let bytes = {
-            let read = pin!(self.response.body.read());
-            if is_expendable { within(EXCERPT_WAIT_MS, read).await.unwrap_or(Ok(Vec::new())) } else { read.await }?
+        let may_be_whole = matches!(self.last_byte, Some(b'}' | b']')) && self.peeks < MAX_PEEKS;
+        let mut read = pin!(self.response.body.read());
+        let early = if is_expendable || may_be_whole {
+            within(END_WAIT_MS, read.as_mut()).await
+        } else {
+            Some(read.as_mut().await)
         };
-        if self.events.is_none() && self.first_byte.is_none() {
-            self.first_byte = bytes.iter().copied().find(|byte| !b" \t\r\n\xEF\xBB\xBF".contains(byte));
+        let bytes = match early {
+            Some(read) => read?,
+            None if is_expendable || self.data.peek().call0("trimStart").parsed().is_present() => Vec::new(),
+            None => {
+                self.peeks += 1;
+                read.await?
+            }
+        };
+        if self.events.is_none() {
+            let mut visible = bytes.iter().copied().filter(|byte| !b" \t\r\n\xEF\xBB\xBF".contains(byte));
+            self.first_byte = self.first_byte.or(visible.clone().next());
+            self.last_byte = visible.next_back().or(self.last_byte);
         }
         Ok(bytes)
     }
@@ -164,8 +183,11 @@ impl Messages {
         if self.data.len() == 0.0 {
             return None;
         }
-        // JavaScript counts a byte order mark as white space.
-        self.text = self.data.take().call0("trimStart");
+        self.text = self.data.take();
+        if self.events.is_none() {
+            // JavaScript counts a byte order mark as white space.
+            self.text = self.text.call0("trimStart");
+        }
         let value = match event_type {
             EventType::Message => self.text.parsed(),
             EventType::Endpoint => return Some(self.text.clone()),
@@ -181,7 +203,7 @@ impl Messages {
     /// The start of the body, or of its latest event.
     pub fn excerpt(&mut self) -> Js {
         let text = if self.data.len() > 0.0 { self.data.take() } else { self.text.clone() };
-        text.call2("slice", word("0"), &Js::from_number(MAX_SAMPLE_LENGTH))
+        text.slice(0, MAX_SAMPLE_LENGTH)
     }
 
     /// The failure of a reply that ended with no response in it.
