@@ -24,10 +24,11 @@ fn finds_nested_and_nullable_arguments() {
 }
 
 #[test]
-fn data_and_property_names_are_no_annotations() {
+fn data_null_and_property_names_are_no_annotations() {
     for keyword in ["const", "default", "enum", "examples"] {
         assert_eq!(found(&holding(json!({ keyword: [annotated("A")] }))), Ok(vec![]), "{keyword}");
     }
+    assert_eq!(found(&holding(annotated(Value::Null))), Ok(vec![]));
     let schema = json!({ "properties": { "x-mcp-header": { "type": "string" }, "default": annotated("A") } });
     assert_eq!(found(&schema).unwrap(), ["A=default"]);
 }
@@ -48,7 +49,7 @@ fn refuses_an_annotation_that_properties_alone_do_not_reach() {
 
 #[test]
 fn refuses_bad_names_and_types() {
-    for name in [json!(""), json!("a b"), json!("a\r\nb"), json!("é"), json!(1), json!(null)] {
+    for name in [json!(""), json!("a b"), json!("a\r\nb"), json!("é"), json!(1)] {
         assert_eq!(found(&holding(annotated(name))), Err("is not an HTTP token"));
     }
     for types in [json!("number"), json!("object"), json!(["string", "array"]), json!(["null"]), json!(null)] {
