@@ -16,7 +16,8 @@ const envelope = (open, parts, close) => [
 ];
 const text = (times, first = "") =>
   envelope(`"content":[{"type":"text","text":"${first}`, [{ repeat: "x", times }], '"}]');
-const rows = envelope('"structuredContent":[', [{ repeat: ROW, times: Math.floor(NEARLY_CAP / ROW.length) }], "0]");
+const rows = (row) =>
+  envelope('"structuredContent":[', [{ repeat: row, times: Math.floor(NEARLY_CAP / row.length) }], "0]");
 const asEvent = (parts) => ({ sse: ["data: ", ...parts, "\n\n"] });
 
 /** By label: the reply, and how many calls get it at once. */
@@ -25,7 +26,9 @@ export const CASES = {
   "an event at the cap": [asEvent(text(NEARLY_CAP)), 1],
   // One character past Latin-1 makes V8 spend two bytes on each.
   "an event at the cap, not Latin-1": [asEvent(text(NEARLY_CAP, "€")), 1],
-  "a body of rows at the cap": [{ body: rows }, 1],
+  "a body of rows at the cap": [{ body: rows(ROW) }, 1],
+  // The worst case: the cap bounds the text, and not what JSON.parse makes of it.
+  "a body of empty objects at the cap": [{ body: rows("{},") }, 1],
   "an endless body": [{ body: text() }, 1],
   "an endless event": [asEvent(text()), 1],
   "twenty bodies at the cap": [{ body: text(NEARLY_CAP) }, 20],

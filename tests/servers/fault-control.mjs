@@ -43,7 +43,7 @@ export async function openStage(origin, script = {}) {
     /** Waits until the server holds no unfinished reply and no session. */
     untilIdle: () => until(({ open, sessions }) => open.length + sessions.length === 0),
     change: (changes) => control("POST", `/${id}`, changes),
-    close: () => control("DELETE", `/${id}`),
+    close: () => control("POST", `/${id}`, { close: true }),
   };
 }
 

@@ -1,7 +1,7 @@
 // The fault server's control port. Each test creates its own scripted server here, on a port and path of its own.
 //
 //   POST /stages    a script (see fault-stage.mjs), giving { id, url }
-//   GET /stages/ID  its record;  POST changes it;  DELETE ends it
+//   GET /stages/ID  its record;  POST changes it, or with `{ close: true }` ends it (a DELETE would need a preflight)
 //   GET /refused    { url } of a port that refuses connections
 
 import { once } from "node:events";
@@ -26,7 +26,8 @@ export async function start() {
     }
     const stage = stages.get(id);
     if (request.method === "GET") return stage.record();
-    if (request.method === "POST") await stage.change(await json(request));
+    const changes = await json(request);
+    if (!changes.close) await stage.change(changes);
     else if (stages.delete(id)) await stage.close();
     return {};
   }

@@ -45,19 +45,24 @@ const CORRUPTIONS = {
   "other JSON": () => ["null", "7", "[]", "{}", '{"version":99}', '"2099-01-01"'],
   "a field of the wrong type": (text) => [null, "x", {}].flatMap((wrong) => [...withOneValueReplaced(text, wrong)]),
 };
-table("a corrupt entry is a miss", inBothEras(CORRUPTIONS), ([revision, corrupt]) =>
-  withServer({ revision, ...CACHEABLE }, async (server) => {
-    const stored = new Map();
-    await assertWorks(server, { get() {}, put: (key, value) => stored.set(key, value), delete() {} });
-    assert.ok(stored.size > 0);
-    for (const [key, text] of stored)
-      for (const corrupted of corrupt(text)) {
-        const get = (wanted) => (wanted === key ? corrupted : stored.get(wanted));
-        await assertWorks(server, { get, put() {}, delete() {} }).catch((error) => {
-          throw new Error(`${error.message}, with ${corrupted}`);
-        });
-      }
-  }),
+table(
+  "a corrupt entry is a miss",
+  inBothEras(CORRUPTIONS),
+  ([revision, corrupt]) =>
+    withServer({ revision, ...CACHEABLE }, async (server) => {
+      const stored = new Map();
+      await assertWorks(server, { get() {}, put: (key, value) => stored.set(key, value), delete() {} });
+      assert.ok(stored.size > 0);
+      for (const [key, text] of stored)
+        for (const corrupted of corrupt(text)) {
+          const get = (wanted) => (wanted === key ? corrupted : stored.get(wanted));
+          await assertWorks(server, { get, put() {}, delete() {} }).catch((error) => {
+            throw new Error(`${error.message}, with ${corrupted}`);
+          });
+        }
+    }),
+  // Hundreds of requests, each of which is slow in a browser.
+  { skip: ["chromium"] },
 );
 
 table(

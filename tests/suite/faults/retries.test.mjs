@@ -71,7 +71,6 @@ table(
         for (const method in SAFE) assert.equal(new Set(sent(method).map(({ message }) => message.id)).size, 3);
       },
     ),
-  WAITS,
 );
 
 table(
