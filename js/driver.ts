@@ -14,7 +14,7 @@ interface Task {
   pointer: number;
   resolve(value: unknown): void;
   reject(failure: unknown): void;
-  /** When the last of its timers is due. A task that is still here long after has lost its request. */
+  /** When its deadline timer is due. A task that is still here long after has lost its request. */
   lease: number;
   /** A sweep has found it overdue. */
   suspect: boolean;
@@ -160,5 +160,5 @@ export function release(action: Action, perform: number) {
 }
 
 export function extendLease(ms: number) {
-  current.lease = Math.max(current.lease, Date.now() + ms);
+  current.lease = Date.now() + ms;
 }

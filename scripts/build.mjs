@@ -42,7 +42,8 @@ function buildWasm() {
     ...["--target", "web", "--out-dir", glue, "--no-typescript", "--omit-default-module-path"],
     "--experimental-reset-state-function",
   ]);
-  const passes = ["--flatten", "--rereloop", "-Oz", "--gufa", "-Oz"];
+  // Functions with one caller compress better when they are left apart.
+  const passes = ["-ocimfs=0", "--zero-filled-memory", "--flatten", "--rereloop", "-Oz", "--gufa", "-Oz"];
   const strip = ["--strip-debug", "--strip-producers", "--strip-target-features"];
   run(process.execPath, [WASM_OPT, join(glue, "mayfly_mcp_bg.wasm"), ...passes, ...strip, "-o", wasm]);
   const script = join(glue, "mayfly_mcp.js");

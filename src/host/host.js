@@ -76,6 +76,8 @@ export function pick(object, a, b, c) {
   return picked;
 }
 
+export const nestedKeys = (object) => Object.keys(object ?? {}).filter((key) => typeof object[key] === "object");
+
 export const merged = (a, b) => ({ ...a, ...b });
 
 /** The discriminants of `Type` in value.rs. */
@@ -105,6 +107,9 @@ export const fill = (template, ...values) =>
 // A byte order mark is kept, as the bytes may be the middle of a message.
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
+const encoder = new TextEncoder();
+
+export const encode = (text, bytes) => encoder.encodeInto(text, bytes).written;
 export const decode = (bytes) => decoder.decode(bytes);
 
 const patterns = new Map();

@@ -5,6 +5,7 @@ mod record;
 
 mod body;
 mod buffer;
+mod imports;
 mod task;
 mod time;
 mod value;
@@ -12,7 +13,7 @@ mod value;
 pub use body::{Abort, Body};
 pub use buffer::TextBuffer;
 pub use record::{Record, Slot};
-pub use task::{Deferred, Settled, Undo, later, spawn};
+pub use task::{Deferred, Settled, Undo, extend_lease, later, spawn};
 pub use time::{now, random, sleep, within};
 pub use value::{Items, Js, NONE, word};
 

@@ -1,6 +1,6 @@
 //! The clock, timers and jitter.
 
-use super::{Deferred, Js, NONE, Settled, Undo, task::extend_lease};
+use super::{Deferred, Js, NONE, Settled, Undo};
 use core::{
     future::poll_fn,
     pin::Pin,
@@ -28,7 +28,6 @@ pub struct Sleep {
 pub fn sleep(ms: f64) -> Sleep {
     let (root, fired, ms) = (Js::root(), Deferred::new(), ms.min(MAX_DELAY_MS));
     let timer = root.call2("setTimeout", &fired.get("resolve"), &Js::from_number(ms));
-    extend_lease(ms);
     Sleep { fired: fired.settled(), _clear: Undo::new(&root, "clearTimeout", &timer) }
 }
 

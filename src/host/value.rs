@@ -2,53 +2,11 @@
 //!
 //! Payloads and text stay on the host's side: copying them in would cost time, wasm memory and lone surrogates.
 
+use super::imports;
 use crate::wire::envelope::Json;
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::cell::Cell;
-use wasm_bindgen::prelude::*;
-
-pub(super) mod imports {
-    use super::*;
-
-    #[wasm_bindgen(module = "/src/host/host.js")]
-    extern "C" {
-        pub fn get(object: &JsValue, key: &JsValue) -> JsValue;
-        #[wasm_bindgen(js_name = getInner)]
-        pub fn get_inner(object: &JsValue, outer: &JsValue, inner: &JsValue) -> JsValue;
-        pub fn has(object: &JsValue, key: &JsValue) -> bool;
-        pub fn holds(object: &JsValue, key: &JsValue, value: &JsValue) -> bool;
-        #[wasm_bindgen(js_name = getNumber)]
-        pub fn get_number(object: &JsValue, key: &JsValue, otherwise: f64) -> f64;
-        #[wasm_bindgen(js_name = putNumber)]
-        pub fn put_number(object: &JsValue, key: &JsValue, value: f64);
-        pub fn extend(object: &JsValue, key: &JsValue, value: &JsValue);
-        pub fn pick(object: &JsValue, a: &JsValue, b: &JsValue, c: &JsValue) -> JsValue;
-        pub fn slice(text: &JsValue, start: i32, end: i32) -> JsValue;
-        pub fn record() -> JsValue;
-        pub fn global(name: &JsValue) -> JsValue;
-        pub fn parse(text: &JsValue) -> JsValue;
-        pub fn put(object: &JsValue, key: &JsValue, value: &JsValue);
-        #[wasm_bindgen(catch)]
-        pub fn apply(callee: &JsValue, receiver: &JsValue, a: &JsValue, b: &JsValue) -> Result<JsValue, JsValue>;
-        #[wasm_bindgen(catch)]
-        pub fn invoke(receiver: &JsValue, name: &JsValue, a: &JsValue, b: &JsValue) -> Result<JsValue, JsValue>;
-        pub fn attempt(receiver: &JsValue, name: &JsValue, a: &JsValue, b: &JsValue) -> JsValue;
-        pub fn later(receiver: &JsValue, name: &JsValue, a: &JsValue) -> JsValue;
-        pub fn root() -> JsValue;
-        pub fn construct(name: &JsValue, a: &JsValue) -> JsValue;
-        pub fn object() -> JsValue;
-        pub fn merged(a: &JsValue, b: &JsValue) -> JsValue;
-        #[wasm_bindgen(js_name = "type")]
-        pub fn type_of(value: &JsValue) -> u8;
-        pub fn number(value: &JsValue, otherwise: f64) -> f64;
-        pub fn concat(a: &JsValue, b: &JsValue) -> JsValue;
-        pub fn fill(template: &JsValue, a: &JsValue, b: &JsValue) -> JsValue;
-        pub fn matches(text: &JsValue, source: &JsValue) -> bool;
-        pub fn decode(bytes: &[u8]) -> JsValue;
-        pub fn deferred() -> JsValue;
-        pub fn redact(value: &JsValue, secrets: &JsValue) -> JsValue;
-    }
-}
+use wasm_bindgen::JsValue;
 
 #[derive(Clone)]
 #[repr(transparent)]
@@ -228,7 +186,15 @@ impl Js {
 
     /// A copy in wasm memory; empty for anything but a string.
     pub fn to_rust(&self) -> String {
-        self.0.as_string().unwrap_or_default()
+        if !self.is_string() {
+            return String::new();
+        }
+        // UTF-8 takes at most three bytes for each UTF-16 unit.
+        let mut bytes = alloc::vec![0; (self.len() as usize).saturating_mul(3)];
+        let written = imports::encode(&self.0, &mut bytes);
+        bytes.truncate(written as usize);
+        // SAFETY: `TextEncoder` writes whole UTF-8 sequences only.
+        unsafe { String::from_utf8_unchecked(bytes) }
     }
 
     pub fn or(self, otherwise: &Js) -> Js {
@@ -409,6 +375,10 @@ impl Js {
         url.map_or(Js::none(), |url| Js(url.into()))
     }
 
+    pub fn is_http_url(&self) -> bool {
+        self.get("protocol").matches("^https?:$")
+    }
+
     /// Whether two URLs have one origin. A `blob:` URL claims that of the URL inside it.
     pub fn has_origin_of(&self, other: &Js) -> bool {
         ["protocol", "host"].into_iter().all(|part| self.get(part).same(&other.get(part)))
@@ -447,14 +417,22 @@ impl Json for Js {
     }
 
     fn string(&self) -> Option<String> {
-        self.0.as_string()
+        self.is_string().then(|| self.to_rust())
     }
 
     fn entries(&self) -> Vec<(String, Js)> {
+        if self.is_string() { Vec::new() } else { self.entries_of(self.keys()) }
+    }
+
+    fn nested(&self) -> Vec<(String, Js)> {
+        self.entries_of(Js(imports::nested_keys(&self.0)).items())
+    }
+}
+
+impl Js {
+    fn entries_of(&self, keys: Items) -> Vec<(String, Js)> {
         let mut entries = Vec::new();
-        if !self.is_string() {
-            self.keys().for_each(|key| entries.push((key.to_rust(), self.at(&key))));
-        }
+        keys.for_each(|key| entries.push((key.to_rust(), self.at(&key))));
         entries
     }
 }

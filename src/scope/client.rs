@@ -87,7 +87,7 @@ impl Client {
     fn configure(&self, options: &Js) -> Result<()> {
         // The URL is never repeated in an error: it may hold a key.
         let url = options.get("url").url(NONE);
-        if !url.get("protocol").matches("^https?:$") {
+        if !url.is_http_url() {
             return Err(Kind::Usage.because("url must be an absolute http: or https: URL"));
         }
         self.set_name(&self.name().or(&url.get("host")));

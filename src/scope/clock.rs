@@ -3,7 +3,7 @@
 use super::Job;
 use crate::{
     error::{Failure, Kind},
-    host::{Js, now, sleep},
+    host::{Js, extend_lease, now, sleep},
 };
 
 /// Even a job with no deadline wakes this often, which tells the driver that its request is alive.
@@ -14,6 +14,7 @@ pub async fn expiry(job: &Job) -> Failure {
     let (mut idle_left, mut elapsed, mut touched) = (job.timeout(), 0.0, job.touched());
     loop {
         let step = idle_left.min(job.total() - elapsed).min(HEARTBEAT_MS);
+        extend_lease(step);
         sleep(step).await;
         // Timers are believed over the wall clock, which can be set back.
         elapsed = (elapsed + step).max(now() - job.started());

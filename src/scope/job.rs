@@ -2,7 +2,7 @@
 //!
 //! Every call is one. So is what calls share (a handshake, a token, a stream) and what tidies up after them.
 
-use super::{Link, Scope, clock, credentials};
+use super::{Client, Link, Scope, clock, credentials};
 use crate::{
     error::{Failure, Kind, Result},
     host::{Deferred, Js, NONE, Settled, Undo, later, now, spawn, word},
@@ -116,8 +116,8 @@ impl Job {
         self.get2("options", name)
     }
 
-    pub fn client(&self) -> super::Client {
-        super::Client(self.get2("scope", "client"))
+    pub fn client(&self) -> Client {
+        Client(self.get2("scope", "client"))
     }
 
     /// Starts the future that `work` makes, on the next microtask.

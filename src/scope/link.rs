@@ -1,7 +1,7 @@
 //! A link: what the handshake with an older server established.
 
 use super::Job;
-use crate::host::Js;
+use crate::host::{Js, NONE};
 
 record! {
     pub struct Link {
@@ -33,7 +33,7 @@ impl Link {
     pub fn new(opener: &Js) -> Self {
         let link = Self(Js::with("headers", &opener.get("headers")).and("auth", &opener.get("auth")));
         link.set_inboxes(&Js::map());
-        link.set_listeners(&Js::set_of(crate::host::NONE));
+        link.set_listeners(&Js::set_of(NONE));
         link
     }
 

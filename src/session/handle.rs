@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Kind, Result},
-    host::{Js, NONE, word},
+    host::{Js, NONE, random, word},
     scope::{Client, Link, Scope, check_header_value},
     wire::revision::LEGACY,
 };
@@ -37,8 +37,8 @@ fn resume(scope: &Scope, handle: &Js) -> Result<()> {
         scope.set_link(Some(&link));
         scope.keep_secret(&session_id);
         // Older servers route replies by id, and other scopes may have resumed the same handle.
-        let random = Js::from_number(crate::host::random()).call1("toString", word("36")).slice(2, i32::MAX);
-        scope.set_id_prefix(&random.plus(word("-")));
+        let digits = Js::from_number(random()).call1("toString", word("36")).slice(2, i32::MAX);
+        scope.set_id_prefix(&digits.plus(word("-")));
     }
     Ok(())
 }

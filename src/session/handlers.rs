@@ -58,18 +58,18 @@ fn unanswerable(failure: Failure, code: i32) -> Failure {
     failure.with("answerCode", &Js::from_number(code.into()))
 }
 
-/// Refuses an elicitation in a mode that we did not declare, or one whose URL could run as script in a page.
+/// Refuses what needs a part of a capability that we did not declare, and a URL that could run as script in a page.
 pub fn check(job: &Job, method: &Js, params: &Js) -> Result<()> {
-    if !method.is(ELICIT) {
-        return Ok(());
-    }
-    let (mode, declared) = (params.get("mode").or(word("form")), capabilities(job, true).get("elicitation"));
-    let fault = if mode.is("url") && declared.has("url") {
-        (!params.get("url").url(NONE).get("protocol").matches("^https?:$"))
-            .then_some("the server asks to open a URL that is not HTTP")
+    let declared = capabilities(job, true);
+    let (mode, modes) = (params.get("mode").or(word("form")), declared.get("elicitation"));
+    let fault = if !method.is(ELICIT) {
+        let lacks_tools = params.get("tools").len() > 0.0 && !declared.get("sampling").has("tools");
+        lacks_tools.then_some("the server asks to sample with tools, which is not declared")
+    } else if mode.is("url") && modes.has("url") {
+        (!params.get("url").url(NONE).is_http_url()).then_some("the server asks to open a URL that is not HTTP")
     } else {
         // An empty declaration means forms only.
-        let takes_forms = declared.has("form") || !declared.has("url");
+        let takes_forms = modes.has("form") || !modes.has("url");
         (!mode.is("form") || !takes_forms).then_some("the server asks for elicitation mode %, which is not declared")
     };
     fault.map_or(Ok(()), |fault| Err(unanswerable(Kind::Protocol.about(fault, &mode), INVALID_PARAMS)))

@@ -10,7 +10,10 @@ use crate::{
     host::{Js, NONE, within, word},
     scope::{Era, Job, Link, Outcome},
     transport::{self, Messages, Outgoing},
-    wire::revision::{LEGACY, NEWEST_LEGACY, Refusal},
+    wire::{
+        envelope::METHOD_NOT_FOUND,
+        revision::{LEGACY, NEWEST_LEGACY, Refusal},
+    },
 };
 use core::pin::pin;
 
@@ -110,18 +113,17 @@ async fn greet(job: &Job, link: &Link) -> Result<()> {
 
 /// Of a failure and that of its fallback, the one that says what is really wrong.
 pub fn most_telling(first: Failure, fallback: Failure) -> Failure {
-    let is_bare_refusal = matches!(fallback.refusal(), Refusal::AtTheDoor | Refusal::Version)
-        && (fallback.status() != 400 || fallback.is(Kind::Http) || fallback.refusal() == Refusal::Version);
-    // A page that is no MCP reply, or "no such method", only says that the fallback was the wrong guess.
-    let is_wrong_guess = is_bare_refusal
-        || fallback.code() == crate::wire::envelope::METHOD_NOT_FOUND
-        || (fallback.is(Kind::Protocol) && fallback.status() != 0);
-    let first_was_the_door = first.refusal() != Refusal::Inconclusive;
-    if fallback.is(Kind::Auth) || fallback.is(Kind::Callback) || (first_was_the_door && !is_wrong_guess) {
-        fallback
-    } else {
-        first
+    if fallback.is(Kind::Auth) || fallback.is(Kind::Callback) {
+        return fallback;
     }
+    // These only say that the fallback was the wrong guess.
+    let is_wrong_guess = match fallback.refusal() {
+        Refusal::Version => true,
+        Refusal::AtTheDoor if fallback.is(Kind::Http) || fallback.status() != 400 => true,
+        Refusal::Inconclusive if fallback.is(Kind::Protocol) => true,
+        _ => fallback.code() == METHOD_NOT_FOUND,
+    };
+    if is_wrong_guess || first.refusal() == Refusal::Inconclusive { first } else { fallback }
 }
 
 /// Stops using a link.

@@ -6,7 +6,7 @@ use super::{
     request::{Request, object_text},
 };
 use crate::{
-    error::{Kind, Result},
+    error::{Failure, Kind, Result},
     host::{Js, NONE, sleep},
     scope::{Job, Outcome, limits::INPUT_ROUNDS},
 };
@@ -63,7 +63,7 @@ pub async fn gather(job: &Job, request: &Request, requests: &Js, given: &Js, con
             handlers::finish(&method, &params, answer)
                 .ok_or_else(|| Kind::Usage.about("the response to % is not valid", &key))?
         } else {
-            let missing = |failure: crate::error::Failure| match given.is_present() && failure.has("answerCode") {
+            let missing = |failure: Failure| match given.is_present() && failure.has("answerCode") {
                 true => Kind::Usage.about("no response to % is given", &key),
                 false => failure,
             };

@@ -17,6 +17,7 @@ use crate::{
         header::SESSION_ID,
     },
 };
+use alloc::vec::Vec;
 use core::{future::poll_fn, pin::pin, task::Poll};
 
 /// Resumptions in a row that may bring no new event.
@@ -57,7 +58,7 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
         stream::release(job, link, messages);
         return core::future::pending().await;
     }
-    let (mut resumes, mut resumed_from) = (0, alloc::vec::Vec::new());
+    let (mut resumes, mut resumed_from) = (0, Vec::new());
     // An error under an id that is not ours. If nothing else comes, it was the response.
     let mut stray_error = None;
     loop {

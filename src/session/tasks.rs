@@ -3,7 +3,7 @@
 use super::{input, request::Request, send::fetch};
 use crate::{
     error::{Failure, Kind, Result},
-    host::{Js, NONE, sleep},
+    host::{Js, NONE, sleep, word},
     scope::{Job, Outcome},
     wire::method::{CANCEL_TASK, GET_TASK, UPDATE_TASK},
 };
@@ -80,7 +80,7 @@ fn ending(task: &Js, is_polled: bool) -> Option<Result<Js>> {
         Some(Err(Kind::Rpc.about_both(
             "the task ended as %: %",
             &status,
-            &task.get("statusMessage").or(crate::host::word("no reason given")),
+            &task.get("statusMessage").or(word("no reason given")),
         )))
     } else if is_polled && !status.is("working") && !status.is("input_required") {
         Some(Err(Kind::Protocol.about("a task has the unknown status %", &status)))

@@ -4,11 +4,10 @@ use super::request::{Request, header_value};
 use crate::{
     error::{Kind, Result},
     host::{Js, NONE, word},
-    scope::Job,
-    wire::mirror::mirrors,
+    scope::{Era, Job},
+    wire::mirror::{ANNOTATION, mirrors},
 };
 
-const ANNOTATION: &str = "x-mcp-header";
 /// A cheap sign, then the pattern: the annotation spelled with escapes, and a tool that must run as a task.
 const OTHER_SIGNS: [(&str, &str); 2] = [("\\u00", r"\\u00(2d|[67])"), ("Support\"", r#"taskSupport"\s*:\s*"req"#)];
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
@@ -40,8 +39,7 @@ pub fn learn(job: &Job, result: &Js, noteworthy: bool) {
     if !noteworthy && !validates {
         return;
     }
-    let is_modern =
-        result.has("resultType") || (scope.link().is_none() && scope.client().era() == crate::scope::Era::Modern);
+    let is_modern = result.has("resultType") || (scope.link().is_none() && scope.client().era() == Era::Modern);
     let (kept, dropped) = (Js::array(), Js::array());
     for tool in result.get("tools").items() {
         let (name, notes) = (tool.get("name"), Notes(Js::object()));

@@ -71,14 +71,16 @@ pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>,
                 (notes.needs_task() && takes_legacy_tasks(job)).then(|| request.with(&Js::with("task", &Js::object())));
             let result = converse(job, as_task.as_ref().unwrap_or(request), resumption).await?;
             match tasks::created(job, &result) {
-                Some(task) if waits => (task, Js::none()),
+                Some(task) if waits => {
+                    Waiting(job.0.clone()).set_owns_task(true);
+                    (task, Js::none())
+                }
                 Some(task) => return Ok(Js::with("task", &task)),
                 None if waits => return checked(job, &notes.output_schema(), result),
                 None => return Ok(Js::with("result", &checked(job, &notes.output_schema(), result)?)),
             }
         }
     };
-    Waiting(job.0.clone()).set_owns_task(is_tool_call && !task.has("version"));
     checked(job, &notes.output_schema(), tasks::wait(job, request, task, given).await?)
 }
 

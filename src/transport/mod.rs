@@ -1,6 +1,7 @@
 //! One HTTP request out and its messages back: redirects, credentials, refusals and bodies.
 
 mod authorize;
+mod document;
 mod exchange;
 mod messages;
 mod outgoing;

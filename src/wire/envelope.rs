@@ -12,6 +12,10 @@ pub trait Json: Sized {
     fn string(&self) -> Option<String>;
     /// The members of an object or the items of an array; nothing for any other value.
     fn entries(&self) -> Vec<(String, Self)>;
+    /// At least those entries that are objects or arrays themselves.
+    fn nested(&self) -> Vec<(String, Self)> {
+        self.entries()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

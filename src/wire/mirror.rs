@@ -4,6 +4,7 @@
 use super::{envelope::Json, header::is_token};
 use alloc::{string::String, vec::Vec};
 
+pub const ANNOTATION: &str = "x-mcp-header";
 const MAX_DEPTH: usize = 128;
 const MAX_MIRRORS: usize = 128;
 
@@ -33,15 +34,18 @@ impl Scan {
         if depth > MAX_DEPTH {
             return Err("is in a schema more than 128 levels deep");
         }
-        for (keyword, value) in schema.entries() {
+        match schema.member(ANNOTATION) {
+            Some(annotation) if reachable && depth > 0 => self.add(schema, &annotation)?,
+            Some(_) => return Err("is not reached through `properties` alone"),
+            None => {}
+        }
+        for (keyword, value) in schema.nested() {
             match keyword.as_str() {
-                "x-mcp-header" if reachable && depth > 0 => self.add(schema, &value)?,
-                "x-mcp-header" => return Err("is not reached through `properties` alone"),
                 // These hold data, where the annotation's name means nothing.
                 "const" | "default" | "enum" | "examples" | "dependentRequired" => {}
                 // These hold schemas under names, and a name is no keyword.
                 "properties" | "patternProperties" | "dependentSchemas" | "dependencies" | "$defs" | "definitions" => {
-                    for (name, inner) in value.entries() {
+                    for (name, inner) in value.nested() {
                         self.path.push(name);
                         self.visit(&inner, reachable && keyword == "properties", depth + 1)?;
                         self.path.pop();

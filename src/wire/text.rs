@@ -1,5 +1,7 @@
 //! Small operations on bytes that the readers share.
 
+use alloc::string::String;
+
 /// The length of the longest prefix that does not end inside a UTF-8 sequence.
 pub fn whole_characters(bytes: &[u8]) -> usize {
     let lead = bytes.iter().rev().take(3).position(|byte| *byte >= 0xC0);
@@ -13,7 +15,7 @@ pub fn decimal(digits: &[u8]) -> Option<u32> {
 }
 
 /// Appends `count` hex digits (at most 16) of a hash that tells names apart. It is not cryptographic.
-pub fn push_fingerprint(out: &mut alloc::string::String, text: &str, count: u32) {
+pub fn push_fingerprint(out: &mut String, text: &str, count: u32) {
     // FNV-1a, then a mix so that the last bytes reach the high digits too.
     let hash = text
         .bytes()

@@ -1,6 +1,6 @@
 //! Where futures meet promises. The npm package and the Rust API differ here and nowhere else.
 
-use super::{Js, value::imports, word};
+use super::{Js, imports, word};
 use alloc::boxed::Box;
 use core::pin::Pin;
 
@@ -14,8 +14,7 @@ mod queued;
 #[cfg(feature = "api")]
 use queued as executor;
 
-pub(super) use executor::extend_lease;
-pub use executor::{Settled, spawn};
+pub use executor::{Settled, extend_lease, spawn};
 
 /// What `spawn` runs: it resolves or rejects a promise.
 pub type Work = Pin<Box<dyn Future<Output = Result<Js, Js>>>>;

@@ -1,0 +1,47 @@
+//! The functions of host.js.
+
+use wasm_bindgen::prelude::*;
+
+// build.rs says why this is not `#[wasm_bindgen(module = ...)]`.
+include!(concat!(env!("OUT_DIR"), "/host.rs"));
+
+from_host_js! {
+    pub fn get(object: &JsValue, key: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = getInner)]
+    pub fn get_inner(object: &JsValue, outer: &JsValue, inner: &JsValue) -> JsValue;
+    pub fn has(object: &JsValue, key: &JsValue) -> bool;
+    pub fn holds(object: &JsValue, key: &JsValue, value: &JsValue) -> bool;
+    #[wasm_bindgen(js_name = getNumber)]
+    pub fn get_number(object: &JsValue, key: &JsValue, otherwise: f64) -> f64;
+    #[wasm_bindgen(js_name = putNumber)]
+    pub fn put_number(object: &JsValue, key: &JsValue, value: f64);
+    pub fn extend(object: &JsValue, key: &JsValue, value: &JsValue);
+    pub fn pick(object: &JsValue, a: &JsValue, b: &JsValue, c: &JsValue) -> JsValue;
+    pub fn slice(text: &JsValue, start: i32, end: i32) -> JsValue;
+    #[wasm_bindgen(js_name = nestedKeys)]
+    pub fn nested_keys(object: &JsValue) -> JsValue;
+    pub fn record() -> JsValue;
+    pub fn global(name: &JsValue) -> JsValue;
+    pub fn parse(text: &JsValue) -> JsValue;
+    pub fn put(object: &JsValue, key: &JsValue, value: &JsValue);
+    #[wasm_bindgen(catch)]
+    pub fn apply(callee: &JsValue, receiver: &JsValue, a: &JsValue, b: &JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch)]
+    pub fn invoke(receiver: &JsValue, name: &JsValue, a: &JsValue, b: &JsValue) -> Result<JsValue, JsValue>;
+    pub fn attempt(receiver: &JsValue, name: &JsValue, a: &JsValue, b: &JsValue) -> JsValue;
+    pub fn later(receiver: &JsValue, name: &JsValue, a: &JsValue) -> JsValue;
+    pub fn root() -> JsValue;
+    pub fn construct(name: &JsValue, a: &JsValue) -> JsValue;
+    pub fn object() -> JsValue;
+    pub fn merged(a: &JsValue, b: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = "type")]
+    pub fn type_of(value: &JsValue) -> u8;
+    pub fn number(value: &JsValue, otherwise: f64) -> f64;
+    pub fn concat(a: &JsValue, b: &JsValue) -> JsValue;
+    pub fn fill(template: &JsValue, a: &JsValue, b: &JsValue) -> JsValue;
+    pub fn matches(text: &JsValue, source: &JsValue) -> bool;
+    pub fn encode(text: &JsValue, bytes: &mut [u8]) -> u32;
+    pub fn decode(bytes: &[u8]) -> JsValue;
+    pub fn deferred() -> JsValue;
+    pub fn redact(value: &JsValue, secrets: &JsValue) -> JsValue;
+}
