@@ -27,7 +27,10 @@ export const CASES = {
   // One character past Latin-1 makes V8 spend two bytes on each.
   "an event at the cap, not Latin-1": [asEvent(text(NEARLY_CAP, "€")), 1],
   "a body of rows at the cap": [{ body: rows(ROW) }, 1],
-  // The worst case: the cap bounds the text, and not what JSON.parse makes of it.
+  // These parse to many times their size.
+  "a body of small objects at the cap": [{ body: rows('{"a":0.5,"b":0.5},') }, 1],
+  "a body of short values at the cap": [{ body: rows('0.5,"",') }, 1],
+  "a body of zeros at the cap": [{ body: rows("0,") }, 1],
   "a body of empty objects at the cap": [{ body: rows("{},") }, 1],
   "an endless body": [{ body: text() }, 1],
   "an endless event": [asEvent(text()), 1],

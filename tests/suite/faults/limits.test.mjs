@@ -94,6 +94,21 @@ table("messages that together pass the buffer budget all arrive", { bodies: asBo
   }),
 );
 
+table(
+  "JSON that would parse to many times its size is a limit, and a large table is not",
+  {
+    "two million empty objects": [`[${"{},".repeat(2_000_000)}0]`, false],
+    "two million empty arrays": [`[${"[],".repeat(2_000_000)}0]`, false],
+    "a hundred thousand rows": [`[${'{"id":1,"tags":["a"]},'.repeat(100_000)}0]`, true],
+    "as many rows written as text": [JSON.stringify('{"id":1,"tags":["a"]},'.repeat(100_000)), true],
+  },
+  async ([json, passes]) => {
+    const body = (id) => `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{"structuredContent":${json}}}`;
+    const call = inMemory(({ id }) => chunked([encode(body(id))], "application/json")).session(callEcho);
+    await (passes ? call : assert.rejects(call, OVER_THE_CAP));
+  },
+);
+
 /** A list of `pages` pages, each with one tool whose description has `size` characters. */
 const pagesOf = (pages, size) => (message) => {
   const page = Number(message.params.cursor ?? 0) + 1;
