@@ -38,7 +38,7 @@ export function createSession(scope: wasm.ScopeRecord, scopeSignal?: AbortSignal
         (failure: ErrorFields) => {
           unwatch();
           handled(promise);
-          throw toError({ server, method: job.method, mayHaveRun: job.mayHaveRun, ...failure });
+          throw toError({ server, method: job.method, mayHaveRun: job.mayHaveRun ?? false, ...failure });
         },
       );
       return { job, promise, leave: () => stop(() => wasm.leave(job)) };

@@ -16,7 +16,7 @@ declare module "mayfly:wasm" {
     /** Rejects with the fields of an error. */
     promise: Promise<unknown>;
     method: string;
-    mayHaveRun: boolean;
+    mayHaveRun?: boolean;
     accepted?: boolean;
   }
   export interface HubRecord<Server> {

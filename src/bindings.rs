@@ -4,7 +4,7 @@
 
 use crate::{
     error::{Kind, Result},
-    host::{Js, Work, driven},
+    host::{Js, NONE, Work, driven},
     hub::Hub,
     scope::{Client, Job, Scope},
     session,
@@ -33,12 +33,13 @@ pub fn client(options: JsValue) -> JsValue {
 
 #[wasm_bindgen]
 pub fn open(client: JsValue, options: JsValue) -> JsValue {
-    returned(session::open(&Client(Js(client)), &Js(options)).map(|scope| scope.0))
+    returned(session::open(&Client(Js(client)), &Js(options).or(NONE)).map(|scope| scope.0))
 }
 
 #[wasm_bindgen]
 pub fn start(scope: JsValue, name: JsValue, params: JsValue, options: JsValue) -> JsValue {
-    returned(Ok(session::start(&Scope(Js(scope)), &Js(name).to_rust(), &Js(params), &Js(options)).0))
+    let options = Js(options).or(NONE);
+    returned(Ok(session::start(&Scope(Js(scope)), &Js(name).to_rust(), &Js(params), &options).0))
 }
 
 /// Stops a call because the caller's signal fired.

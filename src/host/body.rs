@@ -1,8 +1,7 @@
 //! A response's body, read in bounded slices and released on drop.
 
-use super::{Js, NONE, Settled, Undo};
+use super::{Js, NONE, Settled, Undo, imports, word};
 use alloc::{vec, vec::Vec};
-use wasm_bindgen::JsCast;
 
 /// The most of a chunk that is in wasm memory at once.
 const SLICE_BYTES: u32 = 64 * 1024;
@@ -71,16 +70,18 @@ impl Body {
         let start = self.offset;
         self.offset = self.length.min(start.saturating_add(SLICE_BYTES));
         let mut bytes = vec![0; (self.offset - start) as usize];
-        self.chunk.0.unchecked_ref::<js_sys::Uint8Array>().subarray(start, self.offset).copy_to(&mut bytes);
+        imports::copy(&self.chunk.0, start, &mut bytes);
         Ok(bytes)
     }
 
     fn take(&mut self, step: &Js) -> Result<(), Js> {
-        self.chunk = step.get("value");
         if step.flag("done") {
             self.end();
-        } else if self.chunk.number("BYTES_PER_ELEMENT", 0.0) != 1.0 {
-            return Err(super::word("the response's body is not a stream of bytes").clone());
+            return Ok(());
+        }
+        self.chunk = step.get("value");
+        if self.chunk.number("BYTES_PER_ELEMENT", 0.0) != 1.0 {
+            return Err(word("the response's body is not a stream of bytes").clone());
         }
         (self.offset, self.length) = (0, self.chunk.len() as u32);
         Ok(())

@@ -11,6 +11,7 @@ export function get(object, key) {
 // A crossing costs more than what is done after it, so the commonest pairs of steps are one function.
 export const getInner = (object, outer, inner) => get(get(object, outer), inner);
 export const has = (object, key) => get(object, key) != null;
+export const hasInner = (object, outer, inner) => getInner(object, outer, inner) != null;
 export const holds = (object, key, value) => get(object, key) === value;
 export const getNumber = (object, key, otherwise) => number(get(object, key), otherwise);
 export const putNumber = (object, key, value) => put(object, key, value);
@@ -101,6 +102,9 @@ export const concat = (a, b) => (typeof a === "string" ? a : shown(a)) + (typeof
 
 export const slice = (text, start, end) => (typeof text === "string" ? text.slice(start, end) : undefined);
 
+export const splice = (outer, members) =>
+  members === "{}" ? outer : `${outer.slice(0, -2)}${outer.endsWith("{}}") ? "" : ","}${members.slice(1)}}`;
+
 export const fill = (template, ...values) =>
   template.includes("%") ? template.replace(/%/g, () => shown(values.shift())) : template;
 
@@ -111,6 +115,10 @@ const encoder = new TextEncoder();
 
 export const encode = (text, bytes) => encoder.encodeInto(text, bytes).written;
 export const decode = (bytes) => decoder.decode(bytes);
+
+export function copy(chunk, start, bytes) {
+  bytes.set(chunk.length === bytes.length ? chunk : chunk.subarray(start, start + bytes.length));
+}
 
 const patterns = new Map();
 

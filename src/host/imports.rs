@@ -10,6 +10,10 @@ from_host_js! {
     #[wasm_bindgen(js_name = getInner)]
     pub fn get_inner(object: &JsValue, outer: &JsValue, inner: &JsValue) -> JsValue;
     pub fn has(object: &JsValue, key: &JsValue) -> bool;
+    #[wasm_bindgen(js_name = hasInner)]
+    pub fn has_inner(object: &JsValue, outer: &JsValue, inner: &JsValue) -> bool;
+    pub fn splice(outer: &JsValue, members: &JsValue) -> JsValue;
+    pub fn copy(chunk: &JsValue, start: u32, bytes: &mut [u8]);
     pub fn holds(object: &JsValue, key: &JsValue, value: &JsValue) -> bool;
     #[wasm_bindgen(js_name = getNumber)]
     pub fn get_number(object: &JsValue, key: &JsValue, otherwise: f64) -> f64;

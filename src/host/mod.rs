@@ -12,7 +12,7 @@ mod value;
 
 pub use body::{Abort, Body};
 pub use buffer::TextBuffer;
-pub use record::{Record, Slot};
+pub use record::{Rare, Record, Slot};
 pub use task::{Deferred, Settled, Undo, extend_lease, later, spawn};
 pub use time::{now, random, sleep, within};
 pub use value::{Items, Js, NONE, word};

@@ -15,7 +15,8 @@ pub trait Slot {
     type Input<'a>
     where
         Self: 'a;
-    fn read(record: &Js, key: &'static str) -> Self;
+    type Output;
+    fn read(record: &Js, key: &'static str) -> Self::Output;
     fn write(record: &Js, key: &'static str, value: Self::Input<'_>);
 }
 
@@ -24,6 +25,7 @@ impl<R: Record> Slot for R {
         = &'a R
     where
         R: 'a;
+    type Output = Self;
     fn read(record: &Js, key: &'static str) -> R {
         R::wrap(record.get(key))
     }
@@ -37,6 +39,7 @@ impl<R: Record> Slot for Option<R> {
         = Option<&'a R>
     where
         R: 'a;
+    type Output = Self;
     fn read(record: &Js, key: &'static str) -> Option<R> {
         crate::wire::envelope::Json::member(record, key).map(R::wrap)
     }
@@ -47,8 +50,23 @@ impl<R: Record> Slot for Option<R> {
 
 impl Slot for Js {
     type Input<'a> = &'a Js;
+    type Output = Self;
     fn read(record: &Js, key: &'static str) -> Js {
         record.get(key)
+    }
+    fn write(record: &Js, key: &'static str, value: &Js) {
+        record.set(key, value);
+    }
+}
+
+/// As a field's type: a `Js` that is mostly absent. See `Js::rare`.
+pub struct Rare;
+
+impl Slot for Rare {
+    type Input<'a> = &'a Js;
+    type Output = Js;
+    fn read(record: &Js, key: &'static str) -> Js {
+        record.rare(key)
     }
     fn write(record: &Js, key: &'static str, value: &Js) {
         record.set(key, value);
@@ -58,6 +76,7 @@ impl Slot for Js {
 /// Unset is false.
 impl Slot for bool {
     type Input<'a> = bool;
+    type Output = Self;
     fn read(record: &Js, key: &'static str) -> bool {
         record.flag(key)
     }
@@ -69,6 +88,7 @@ impl Slot for bool {
 /// Unset is zero.
 impl Slot for f64 {
     type Input<'a> = f64;
+    type Output = Self;
     fn read(record: &Js, key: &'static str) -> f64 {
         record.number(key, 0.0)
     }
@@ -107,8 +127,8 @@ macro_rules! record {
     (@key $get:ident $key:literal) => { $key };
     (@field $(#[$doc:meta])* $get:ident, [$($set:ident)?], $type:ty, $key:expr) => {
         $(#[$doc])*
-        pub fn $get(&self) -> $type {
-            $crate::host::Slot::read(&self.0, $key)
+        pub fn $get(&self) -> <$type as $crate::host::Slot>::Output {
+            <$type as $crate::host::Slot>::read(&self.0, $key)
         }
         $(pub fn $set(&self, value: <$type as $crate::host::Slot>::Input<'_>) {
             <$type as $crate::host::Slot>::write(&self.0, $key, value);

@@ -6,7 +6,7 @@ use super::imports;
 use crate::wire::envelope::Json;
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::cell::Cell;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsValue, convert::IntoWasmAbi};
 
 #[derive(Clone)]
 #[repr(transparent)]
@@ -129,7 +129,12 @@ impl Js {
 /// Asking what a value is.
 impl Js {
     fn is_a(&self, wanted: Type) -> bool {
-        imports::type_of(&self.0) == wanted as u8
+        wanted as u8 == if self.is_known_absent() { Type::Absent as u8 } else { imports::type_of(&self.0) }
+    }
+
+    /// Whether this is the `undefined` that Rust itself made, which takes no call to the host to see.
+    fn is_known_absent(&self) -> bool {
+        (&self.0).into_abi() == (&NONE.0).into_abi()
     }
 
     /// `undefined` or `null`.
@@ -163,7 +168,7 @@ impl Js {
     }
 
     pub fn is_true(&self) -> bool {
-        self.same(Js::from_bool(true))
+        !self.is_known_absent() && self.same(Js::from_bool(true))
     }
 
     /// `===`.
@@ -198,7 +203,11 @@ impl Js {
     }
 
     pub fn or(self, otherwise: &Js) -> Js {
-        if self.is_absent() { otherwise.clone() } else { self }
+        match self.is_absent() {
+            false => self,
+            true if otherwise.is_known_absent() => Js::none(),
+            true => otherwise.clone(),
+        }
     }
 }
 
@@ -206,7 +215,7 @@ impl Js {
 impl Js {
     /// `undefined` if this value has no such member, or no members at all.
     pub fn at(&self, key: &Js) -> Js {
-        Js(imports::get(&self.0, &key.0))
+        if self.is_known_absent() { Js::none() } else { Js(imports::get(&self.0, &key.0)) }
     }
 
     pub fn get(&self, key: &'static str) -> Js {
@@ -219,12 +228,22 @@ impl Js {
     }
 
     pub fn has(&self, key: &'static str) -> bool {
-        imports::has(&self.0, &word(key).0)
+        !self.is_known_absent() && imports::has(&self.0, &word(key).0)
+    }
+
+    /// `get`, for a member that is mostly absent. Then it, and all that is asked of the answer, costs one call.
+    pub fn rare(&self, key: &'static str) -> Js {
+        if self.has(key) { self.get(key) } else { Js::none() }
+    }
+
+    /// `rare`, of `self[outer][inner]`.
+    pub fn rare2(&self, outer: &'static str, inner: &'static str) -> Js {
+        if imports::has_inner(&self.0, &word(outer).0, &word(inner).0) { self.get2(outer, inner) } else { Js::none() }
     }
 
     /// `self[key] === value`.
     pub fn holds(&self, key: &'static str, value: &Js) -> bool {
-        imports::holds(&self.0, &word(key).0, &value.0)
+        !self.is_known_absent() && imports::holds(&self.0, &word(key).0, &value.0)
     }
 
     /// `self[key] === literal`.
@@ -248,7 +267,7 @@ impl Js {
     }
 
     pub fn number(&self, key: &'static str, otherwise: f64) -> f64 {
-        imports::get_number(&self.0, &word(key).0, otherwise)
+        if self.is_known_absent() { otherwise } else { imports::get_number(&self.0, &word(key).0, otherwise) }
     }
 
     /// Only for objects that we made or parsed.
@@ -262,7 +281,9 @@ impl Js {
 
     /// Adds a member, unless its value is absent.
     pub fn and(self, key: &'static str, value: &Js) -> Js {
-        imports::extend(&self.0, &word(key).0, &value.0);
+        if !value.is_known_absent() {
+            imports::extend(&self.0, &word(key).0, &value.0);
+        }
         self
     }
 
@@ -338,6 +359,11 @@ impl Js {
     /// `slice` of a string; `undefined` for anything else.
     pub fn slice(&self, start: i32, end: i32) -> Js {
         Js(imports::slice(&self.0, start, end))
+    }
+
+    /// This JSON text, which ends in a nested object, with the members of the JSON object `members` added to that.
+    pub fn spliced(&self, members: &Js) -> Js {
+        Js(imports::splice(&self.0, &members.0))
     }
 
     /// `includes` of a string or an array.

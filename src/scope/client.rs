@@ -3,7 +3,7 @@
 use super::credentials;
 use crate::{
     error::{Failure, Kind, Result},
-    host::{Js, NONE, now, word},
+    host::{Js, NONE, Rare, now, word},
     wire::{
         revision::{LEGACY, MODERN},
         text::push_fingerprint,
@@ -65,9 +65,9 @@ record! {
         /// The cache store has been asked for the verdict.
         recalled / set_recalled: bool,
         /// The revision to offer in `initialize`, if not the newest.
-        offer / set_offer: Js,
+        offer / set_offer: Rare,
         /// Notes on the tools that any session listed last. Only their mirrors are read.
-        tools / set_tools: Js,
+        tools / set_tools: Rare,
         /// When each cached method last became stale, by `tick`.
         changed / set_changed: Js,
         last_tick / set_last_tick: f64 = "tick",

@@ -21,8 +21,8 @@ const MIN_OTHER_LENGTH: f64 = 8.0;
 ///
 /// `options.headers` is an array of pairs. A string `auth` becomes a header, so `level.auth` is a source or a provider.
 pub fn layer(level: &Js, base: &Js, options: &Js) -> Result<()> {
-    let (mut headers, mut auth) = (base.get("headers"), base.get("auth"));
-    let (own_headers, own_auth) = (options.get("headers"), options.get("auth"));
+    let (mut headers, mut auth) = (base.rare("headers"), base.rare("auth"));
+    let (own_headers, own_auth) = (options.rare("headers"), options.rare("auth"));
     if own_headers.is_present() || own_auth.is_present() {
         let own = checked(&own_headers)?;
         headers = headers.merged(NONE);
@@ -38,8 +38,7 @@ pub fn layer(level: &Js, base: &Js, options: &Js) -> Result<()> {
         }
         headers = headers.merged(&own);
     }
-    level.set("headers", &headers);
-    level.set("auth", &auth);
+    level.clone().and("headers", &headers).and("auth", &auth);
     Ok(())
 }
 

@@ -5,7 +5,7 @@
 use super::{Client, Link, Scope, clock, credentials};
 use crate::{
     error::{Failure, Kind, Result},
-    host::{Deferred, Js, NONE, Settled, Undo, later, now, spawn, word},
+    host::{Deferred, Js, NONE, Rare, Settled, Undo, later, now, spawn, word},
 };
 use alloc::boxed::Box;
 use core::{
@@ -30,10 +30,10 @@ record! {
         /// The MCP method that it serves.
         method / set_method: Js,
         /// The caller's options, if it is a call.
-        call_options / set_call_options: Js = "options",
+        call_options: Rare = "options",
         headers: Js,
         /// A token source or a provider.
-        auth: Js,
+        auth: Rare,
         promise / set_promise: Js,
         /// Resolved with a failure to stop the job, or rejected with what an async callback threw.
         stopper / set_stopper: Deferred,
@@ -64,15 +64,13 @@ record! {
 impl Job {
     pub fn new(scope: &Scope, method: &Js, options: &Js) -> Self {
         let (started, settings) = (now(), scope.options());
-        let job = Self(Js::record().and("scope", scope).and("settings", &settings));
+        let job = Self(Js::record().and("scope", scope).and("settings", &settings).and("options", options));
         job.set_method(method);
-        job.set_call_options(options);
         job.set_stopper(&Deferred::new());
         job.set_timeout(options.number("timeout", settings.number("timeout", DEFAULT_TIMEOUT_MS)));
         job.set_total(options.number("maxTotalTimeout", settings.number("maxTotalTimeout", DEFAULT_TOTAL_MS)));
         job.set_started(started);
         job.set_touched(started);
-        job.set_may_have_run(false);
         job
     }
 
@@ -105,7 +103,7 @@ impl Job {
 
     /// An option of the scope or its client.
     pub fn option(&self, name: &'static str) -> Js {
-        self.get2("settings", name)
+        self.rare2("settings", name)
     }
 
     pub fn has_option(&self, name: &'static str) -> bool {
@@ -113,7 +111,7 @@ impl Job {
     }
 
     pub fn call_option(&self, name: &'static str) -> Js {
-        self.get2("options", name)
+        self.rare2("options", name)
     }
 
     pub fn client(&self) -> Client {
@@ -147,7 +145,8 @@ impl Job {
         let jobs = scope.jobs();
         jobs.call1("add", self);
         // Done by the host, so that it also happens after a trap. It marks a rejection as handled, too.
-        self.on_end(&later(&jobs, "delete", self));
+        let leave = later(&jobs, "delete", self);
+        promise.call2("then", &leave, &leave);
     }
 
     async fn race(&self, mut work: Work) -> Outcome {

@@ -1,7 +1,7 @@
 //! A link: what the handshake with an older server established.
 
 use super::Job;
-use crate::host::{Js, NONE};
+use crate::host::{Js, NONE, Rare};
 
 record! {
     pub struct Link {
@@ -12,7 +12,7 @@ record! {
         /// The result of `initialize`.
         greeting / set_greeting: Js,
         /// Where POSTs go, under HTTP+SSE only.
-        endpoint / set_endpoint: Js,
+        endpoint / set_endpoint: Rare,
         /// The job that reads the GET stream.
         stream / set_stream: Option<Job>,
         /// The server has refused the GET stream.

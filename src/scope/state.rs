@@ -3,7 +3,7 @@
 use super::{Client, Job, Link, credentials};
 use crate::{
     error::{Kind, Result},
-    host::{Js, NONE},
+    host::{Js, NONE, Rare},
 };
 
 /// How many past tokens and session ids are still kept out of errors.
@@ -31,13 +31,13 @@ record! {
         /// The server's latest `DPoP-Nonce`.
         nonce / set_nonce: Js,
         /// Notes on the tools that this session listed.
-        tools / set_tools: Js,
+        tools / set_tools: Rare,
         last_id / set_last_id: f64 = "lastId",
         /// Keeps the ids of a resumed scope apart from those of every other.
-        id_prefix / set_id_prefix: Js = "idPrefix",
+        id_prefix / set_id_prefix: Rare = "idPrefix",
         /// Tokens and session ids.
-        secrets / set_secrets: Js,
-        request_marker / set_request_marker: Js = "marker",
+        secrets / set_secrets: Rare,
+        request_marker / set_request_marker: Rare = "marker",
     }
 }
 
@@ -56,7 +56,7 @@ impl Scope {
     }
 
     pub fn option(&self, name: &'static str) -> Js {
-        self.get2("options", name)
+        self.rare2("options", name)
     }
 
     pub fn job_count(&self) -> f64 {

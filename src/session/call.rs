@@ -26,6 +26,8 @@ enum Operation {
         waits: bool,
     },
     Listen,
+    /// Whatever call a `PendingInput` interrupted.
+    Answer,
     /// Any request with a complete result.
     Plain,
     /// A request of an extension, whose result we cannot judge.
@@ -51,7 +53,7 @@ fn operation(name: &str) -> (Operation, &'static str) {
         "getTask" => (Operation::Plain, method::GET_TASK),
         "updateTask" => (Operation::Plain, method::UPDATE_TASK),
         "cancelTask" => (Operation::Plain, method::CANCEL_TASK),
-        "answer" => (Operation::Plain, "answer"),
+        "answer" => (Operation::Answer, "answer"),
         _ => (Operation::Raw, "request"),
     }
 }
@@ -68,44 +70,40 @@ struct Call {
 pub fn start(scope: &Scope, name: &str, params: &Js, options: &Js) -> Job {
     let (operation, method) = operation(name);
     let job = Job::new(scope, word(method), options);
-    let call = prepare(&job, operation, params);
+    let call = prepare(&job, operation, method, params);
     job.run_then(|job| async move { perform(&job, &call?).await }, finish);
     job
 }
 
-fn prepare(job: &Job, mut operation: Operation, params: &Js) -> Result<Call> {
+fn prepare(job: &Job, operation: Operation, method: &'static str, params: &Js) -> Result<Call> {
     let scope = job.scope();
-    let mut params = params.clone();
-    match operation {
-        Operation::Raw => {
-            job.set_method(&params.get("method"));
-            params = params.get("params");
-        }
-        Operation::Listen => params = Js::with("notifications", &params),
-        _ => {}
+    if matches!(operation, Operation::Raw) {
+        job.set_method(&params.get("method"));
     }
     if !scope.closed() {
         scope.claim_request()?;
     }
     job.authorize_as(&scope)?;
     note_trace(job)?;
-    let (request, resumption) = if job.method().is("answer") && matches!(operation, Operation::Plain) {
-        let (request, resumption) = Resumption::read(job, &params)?;
-        if request.method.is(CALL_TOOL) || resumption.pending.has("taskId") {
-            operation = Operation::Tool { waits: true };
-        }
-        (request, Some(resumption))
-    } else {
-        (Request::new(&job.method(), &params, &job.call_option("_meta"))?, None)
+    let meta = job.call_option("_meta");
+    let (request, resumption) = match operation {
+        Operation::Answer => Resumption::read(job, params).map(|(request, from)| (request, Some(from)))?,
+        Operation::Raw => (Request::new(&job.method(), &job.method().to_rust(), &params.get("params"), &meta)?, None),
+        Operation::Listen => (Request::new(word(method), method, &Js::with("notifications", params), &meta)?, None),
+        _ => (Request::new(word(method), method, params, &meta)?, None),
     };
-    match operation {
-        Operation::Listen => listen::prepare(job, &request),
-        Operation::Raw if request.method.is(CALL_TOOL) => operation = Operation::Tool { waits: true },
+    let is_for_task = resumption.as_ref().is_some_and(|from| from.pending.has("taskId"));
+    let operation = match operation {
+        Operation::Raw | Operation::Answer if request.is_tool_call || is_for_task => Operation::Tool { waits: true },
         Operation::Raw if request.method.matches("^(initialize$|notifications/|subscriptions/listen$)") => {
             return Err(Kind::Usage.about("% cannot be sent with request()", &request.method));
         }
-        _ => {}
-    }
+        Operation::Listen => {
+            listen::prepare(job, &request);
+            operation
+        }
+        _ => operation,
+    };
     Ok(Call { operation, request, resumption })
 }
 
@@ -133,7 +131,7 @@ async fn perform(job: &Job, call: &Call) -> Outcome {
         Operation::Read => reads::read(job, request, "contents", resumption).await,
         Operation::Tool { waits } => tools::call(job, request, resumption, waits).await,
         Operation::Listen => listen::listen(job, request).await,
-        Operation::Plain | Operation::Raw => {
+        Operation::Plain | Operation::Answer | Operation::Raw => {
             let result = tools::converse(job, request, resumption).await?;
             if request.traits.modern_only && job.link().is_some() {
                 return Err(Kind::Protocol.about("this server's revision has no %", &request.method));
@@ -147,7 +145,7 @@ async fn perform(job: &Job, call: &Call) -> Outcome {
 
 fn finish(job: &Job, outcome: Outcome) -> Outcome {
     job.set_reply_text(NONE);
-    if job.method().is(method::LISTEN) {
+    if job.says("method", method::LISTEN) {
         listen::unsubscribe(job);
     }
     let outcome = outcome.map_err(|failure| {

@@ -52,7 +52,7 @@ pub fn receive(job: &Job, link: Option<&Link>, message: &Js, alone: bool) -> Opt
 
 fn progress(job: &Job, params: &Js) {
     job.touch();
-    let callback = job.call_option("onProgress");
+    let callback = job.get2("options", "onProgress");
     if callback.is_present() {
         job.notify(&callback, &params.pick(["progress", "total", "message"]), NONE);
     }

@@ -125,7 +125,7 @@ impl Resumption {
             return Err(Kind::Usage.because("the pending input is for another URL"));
         }
         job.set_method(&method);
-        let request = Request::new(&method, &pending.get("params"), &job.call_option("_meta"))?;
+        let request = Request::new(&method, &method.to_rust(), &pending.get("params"), &job.call_option("_meta"))?;
         Ok((request, Self { pending, responses: Js::global("Object").call2("assign", &Js::dictionary(), &given) }))
     }
 }

@@ -48,7 +48,7 @@ pub async fn negotiate(job: &Job, request: &Request) -> Result<Route> {
     }
     let probe = (era == Era::Unsettled && !request.method.is(DISCOVER)).then(|| Request::of(DISCOVER, NONE));
     if let Some(probe) = &probe {
-        match detect(job, probe, true).await {
+        match detect(job, probe, Era::Unsettled).await {
             Ok(Route::Answered(_)) => {}
             // It speaks JSON-RPC and has no handshake, so the modern form is all that is left.
             Err(failure) if matches!(failure.refusal(), Refusal::Answered | Refusal::Ambiguous) => {}
@@ -56,26 +56,32 @@ pub async fn negotiate(job: &Job, request: &Request) -> Result<Route> {
             settled => return settled,
         }
     }
-    detect(job, request, era == Era::Unsettled && probe.is_none()).await
+    detect(job, request, if probe.is_some() { Era::Unknown } else { era }).await
 }
 
 fn contradicts_verdict(failure: &Failure) -> bool {
     matches!(failure.status(), 200..=299 | 400 | 404 | 405) && !failure.is(Kind::Network)
 }
 
-/// `wary` keeps half of the time for a handshake, as some older servers never answer what they do not know.
-async fn detect(job: &Job, request: &Request, wary: bool) -> Result<Route> {
+/// `era` is what was believed when the request began.
+async fn detect(job: &Job, request: &Request, era: Era) -> Result<Route> {
     let had_run = job.may_have_run();
-    let outcome = if wary {
-        let outcome = within(job.time_left() / 2.0, pin!(ask_modern(job, request))).await;
+    let outcome = if era == Era::Unsettled {
+        // Some older servers never answer what they do not know, so half of the time is kept for a handshake.
+        let outcome = within(job.time_left() / 2.0, pin!(ask_modern(job, request, had_run))).await;
         outcome.unwrap_or_else(|| Err(Kind::Timeout.because("no response to server/discover")))
     } else {
-        ask_modern(job, request).await
+        ask_modern(job, request, had_run).await
     };
     let failure = match outcome {
-        Ok(result) if request.method.is(DISCOVER) && !result.get("supportedVersions").is_array() => {
+        Ok(result)
+            if request.traits.modern_only
+                && request.method.is(DISCOVER)
+                && !result.get("supportedVersions").is_array() =>
+        {
             Kind::Protocol.because("the result has no supportedVersions").with("status", &Js::from_number(200.0))
         }
+        Ok(result) if era == Era::Modern => return Ok(Route::Answered(result)),
         Ok(result) => {
             if result.has("resultType") || request.traits.modern_only {
                 verdict::remember(job, Era::Modern);
@@ -136,8 +142,8 @@ async fn detect(job: &Job, request: &Request, wary: bool) -> Result<Route> {
 }
 
 /// Sends the modern form, again if the server refuses its version and yet lists it.
-async fn ask_modern(job: &Job, request: &Request) -> Outcome {
-    let (mut may_repeat, had_run) = (true, job.may_have_run());
+async fn ask_modern(job: &Job, request: &Request, had_run: bool) -> Outcome {
+    let mut may_repeat = true;
     loop {
         match round_trip(job, None, request).await {
             Err(failure) if failure.refusal() == Refusal::Version && is_supported(&failure, MODERN) && may_repeat => {

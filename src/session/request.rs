@@ -16,6 +16,7 @@ use crate::{
 pub struct Request {
     pub method: Js,
     pub traits: Method,
+    pub is_tool_call: bool,
     /// The params as JSON text, without `_meta`. The caller's object may change after the call.
     pub params: Js,
     /// The caller's `_meta`.
@@ -27,21 +28,21 @@ pub struct Request {
 }
 
 impl Request {
-    /// From what a caller gave.
-    pub fn new(method: &Js, params: &Js, more_meta: &Js) -> Result<Self> {
+    /// From what a caller gave. `name` is the text of `method`.
+    pub fn new(method: &Js, name: &str, params: &Js, more_meta: &Js) -> Result<Self> {
         let unwritable = |thrown| Kind::Usage.caused("the params are not JSON: %", &thrown);
         let copy = Js::global("Object").try_call("assign", &Js::object(), params).map_err(unwritable)?;
         let mut meta = Js::none();
-        for layer in [&copy.get("_meta"), more_meta] {
+        for layer in [&copy.rare("_meta"), more_meta] {
             if layer.is_present() {
                 meta = meta.merged(&object_text(layer)?.parsed());
                 copy.set("_meta", NONE);
             }
         }
-        let (traits, arguments) = (Method::named(&method.to_rust()), copy.get("arguments"));
+        let (traits, arguments) = (Method::named(name), copy.get("arguments"));
         if traits.takes_input
             && arguments.is_present()
-            && (!arguments.is_object() || arguments.get("entries").is_function())
+            && (!arguments.is_object() || arguments.rare("entries").is_function())
         {
             return Err(Kind::Usage.because("params.arguments must be a plain object"));
         }
@@ -49,7 +50,8 @@ impl Request {
         if let Some(key) = traits.named_by.filter(|_| !subject.is_string()) {
             return Err(Kind::Usage.about("params.% must be a string", word(key)));
         }
-        Ok(Self { method: method.clone(), traits, params: object_text(&copy)?, meta, subject, mirrored: Js::none() })
+        let (params, is_tool_call) = (object_text(&copy)?, name == CALL_TOOL);
+        Ok(Self { method: method.clone(), traits, is_tool_call, params, meta, subject, mirrored: Js::none() })
     }
 
     /// One of our own, whose params are plain data.
@@ -57,7 +59,15 @@ impl Request {
         let traits = Method::named(method);
         let subject = traits.named_by.map_or(Js::none(), |key| params.get(key));
         let params = params.json().or(word("{}"));
-        Self { method: word(method).clone(), traits, params, meta: Js::none(), subject, mirrored: Js::none() }
+        Self {
+            method: word(method).clone(),
+            traits,
+            is_tool_call: false,
+            params,
+            meta: Js::none(),
+            subject,
+            mirrored: Js::none(),
+        }
     }
 
     /// The same request with more params. An `undefined` one is taken out.
@@ -70,9 +80,7 @@ impl Request {
         let meta = self.full_meta(job, link.is_none(), id);
         let envelope = envelope(id).and("method", &self.method).and("params", &Js::with("_meta", &meta)).json();
         // The params' members are spliced in, so that large arguments are not written again.
-        let separator = if meta.is_present() && !self.params.is("{}") { "," } else { "" };
-        let body = envelope.slice(0, -2).plus(word(separator)).plus(&self.params.slice(1, i32::MAX)).plus(word("}"));
-        let mut outgoing = Outgoing::post(job, link, body);
+        let mut outgoing = Outgoing::post(job, link, envelope.spliced(&self.params));
         outgoing.id = id.clone();
         outgoing.is_the_call = job.holds("method", &self.method);
         if link.is_none() {
@@ -89,8 +97,8 @@ impl Request {
 
     fn full_meta(&self, job: &Job, modern: bool, id: &Js) -> Js {
         // Progress restarts the clock, so a tool call asks for it even when the caller does not listen.
-        let wants_progress = self.method.is(CALL_TOOL) || job.call_option("onProgress").is_present();
-        let trace = job.get("trace");
+        let wants_progress = self.is_tool_call || job.call_option("onProgress").is_present();
+        let trace = job.rare("trace");
         if !(modern || wants_progress || self.meta.is_present() || trace.is_present()) {
             return Js::none();
         }
@@ -102,8 +110,8 @@ impl Request {
 
 /// What every modern request says of the client. It is kept with the settings that it is made from.
 pub fn modern_meta(job: &Job) -> Js {
-    let key = if job.call_options().flag("deferInput") { "deferringMeta" } else { "modernMeta" };
-    let known = job.option(key);
+    let key = if job.call_option("deferInput").is_true() { "deferringMeta" } else { "modernMeta" };
+    let known = job.get2("settings", key);
     if known.is_present() {
         return known;
     }
@@ -125,6 +133,10 @@ pub fn envelope(id: &Js) -> Js {
 }
 
 pub fn header_value(text: &Js) -> Js {
+    // An ordinary name need not be copied into wasm to be checked.
+    if text.matches(r"^[\w./-]+$") {
+        return text.clone();
+    }
     encoded(text.to_rust().as_bytes()).map_or_else(|| text.clone(), |wrapped| Js::decode(&wrapped))
 }
 

@@ -65,7 +65,7 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
         let failure = match messages.next(job).await {
             Ok(Some(message)) => {
                 let Some(outcome) = inbound::receive(job, link, &message, messages.events.is_none()) else {
-                    if !message.has("method") && classify(&message) == Envelope::Error {
+                    if message.has("error") && classify(&message) == Envelope::Error {
                         stray_error = Some(message);
                     }
                     continue;

@@ -25,7 +25,7 @@ const STREAM_PATIENCE_MS: f64 = 500.0;
 /// The result. A method that only the modern revision has is not sent to an older server: `job.link()` is then set.
 pub async fn send(job: &Job, request: &Request) -> Outcome {
     let is_safe =
-        request.traits.safe || (request.method.same(&job.method()) && job.call_option("safeToRepeat").is_true());
+        request.traits.safe || (job.call_option("safeToRepeat").is_true() && request.method.same(&job.method()));
     let (mut retries, mut first) = (0, None);
     loop {
         let failure = match attempt(job, request).await {
@@ -120,7 +120,7 @@ pub fn complete(result: Js) -> Outcome {
     let result_type = result.get("resultType");
     if !result.is_object() {
         Err(Kind::Protocol.because("the result is not an object"))
-    } else if result_type.is_absent() || result_type.is("complete") {
+    } else if result_type.is("complete") || result_type.is_absent() {
         Ok(result)
     } else {
         Err(Kind::Protocol.about("resultType % is not valid here", &result_type))

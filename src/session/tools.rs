@@ -13,22 +13,19 @@ use crate::{
     error::{Kind, Result},
     host::{Js, NONE, word},
     scope::{Job, Outcome},
-    wire::{
-        method::{CALL_TOOL, TOOLS},
-        revision::Refusal,
-    },
+    wire::{method::TOOLS, revision::Refusal},
 };
 
 /// Sends `request` until the server needs no more input. The result is not checked.
 pub async fn converse(job: &Job, request: &Request, resumption: Option<&Resumption>) -> Outcome {
     let mut request = request.clone();
     let (mut result, mut given) = resumption.map_or((Js::none(), NONE), |from| (from.pending.clone(), &from.responses));
-    let mut may_relist = request.method.is(CALL_TOOL);
+    let mut may_relist = request.is_tool_call;
     loop {
         if result.is_present() {
             request = input::next_request(job, &request, &result, core::mem::replace(&mut given, NONE)).await?;
         }
-        if request.method.is(CALL_TOOL) {
+        if request.is_tool_call {
             request.mirrored = tool_notes::mirrored(job, &request)?;
         }
         result = match send(job, &request).await {
@@ -49,8 +46,7 @@ pub async fn converse(job: &Job, request: &Request, resumption: Option<&Resumpti
 
 /// With `waits` false, a task comes back as `{ task }` and a result as `{ result }`.
 pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>, waits: bool) -> Outcome {
-    let is_tool_call = request.method.is(CALL_TOOL);
-    if is_tool_call && job.scope().tools().is_absent() {
+    if request.is_tool_call && job.scope().tools().is_absent() {
         let listing = || Request::of(TOOLS.method, NONE);
         if job.has_option("validator") {
             lists::list(job, &TOOLS, &listing(), true).await?;
@@ -65,7 +61,7 @@ pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>,
     }
     let (task, given) = match resumption {
         Some(from) if from.pending.has("taskId") => (from.pending.clone(), from.responses.clone()),
-        _ if !is_tool_call => (Js::with("taskId", &request.subject), Js::none()),
+        _ if !request.is_tool_call => (Js::with("taskId", &request.subject), Js::none()),
         _ => {
             let as_task =
                 (notes.needs_task() && takes_legacy_tasks(job)).then(|| request.with(&Js::with("task", &Js::object())));
@@ -92,10 +88,11 @@ fn takes_legacy_tasks(job: &Job) -> bool {
 
 fn checked(job: &Job, output_schema: &Js, result: Js) -> Outcome {
     let result = complete(result)?;
-    if !result.has("content") {
+    if !result.get("content").is_array() {
+        if result.has("content") {
+            return Err(Kind::Protocol.because("the result's content is not an array"));
+        }
         result.set("content", &Js::array());
-    } else if !result.get("content").is_array() {
-        return Err(Kind::Protocol.because("the result's content is not an array"));
     }
     if output_schema.is_present() && !result.flag("isError") {
         validate(job, output_schema, &result).map_err(|failure| failure.with("result", &result))?;

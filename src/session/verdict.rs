@@ -12,7 +12,11 @@ const STORE_KEY: &str = "era";
 
 pub async fn recall(job: &Job) -> Era {
     let client = job.client();
-    if client.era() == Era::Unknown && !client.recalled() && store::exists(job) {
+    match client.era() {
+        Era::Unknown => {}
+        known => return known,
+    }
+    if !client.recalled() && store::exists(job) {
         let entry = store::read(job, word(STORE_KEY)).await;
         client.set_recalled(true);
         if let Some(entry) = entry.filter(|_| client.era() == Era::Unknown) {

@@ -9,8 +9,8 @@ pub async fn send(job: &Job, outgoing: &Outgoing) -> Result<Response> {
     let had_run = job.may_have_run();
     let mut grant = token::current(job).await?;
     // Each cause earns one repeat. Clean-up asks for no new token: nobody is there to sign in.
-    let (mut may_refresh, mut may_step_up, mut may_sign_again) = (!job.farewell(), !job.farewell(), true);
-    let mut may_begin = !job.farewell();
+    let may_ask = grant.is_some() && !job.farewell();
+    let (mut may_begin, mut may_refresh, mut may_step_up, mut may_sign_again) = (may_ask, may_ask, may_ask, true);
     loop {
         let token = grant.as_ref().map_or(Js::none(), token::Grant::token);
         let response = exchange(job, outgoing, &token).await?;

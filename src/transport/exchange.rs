@@ -73,9 +73,10 @@ pub async fn exchange(job: &Job, outgoing: &Outgoing, token: &Js) -> Result<Resp
 }
 
 fn fetch(job: &Job, outgoing: &Outgoing, url: &Js, credentials: &Js, signal: &Js) -> core::result::Result<Js, Js> {
-    let init = Js::with("method", word(outgoing.verb)).and("headers", &credentials.merged(&outgoing.headers));
+    let headers = credentials.merged(&outgoing.headers);
+    let init = Js::with("method", word(outgoing.verb)).and("headers", &headers);
     let init = init.and("body", &outgoing.body).and("signal", signal).and("redirect", word("manual"));
-    let mut fetch = job.option("fetch");
+    let mut fetch = job.get2("settings", "fetch");
     if fetch.is_absent() {
         fetch = Js::global("fetch");
         // When a reused connection breaks, Deno sends a string body again, though the tool may have run.

@@ -28,7 +28,7 @@ impl Outgoing {
         let link: &Js = link.map_or(NONE, |link| link);
         let headers =
             Js::with("accept", word(accept)).and(PROTOCOL_VERSION, &revision).and(SESSION_ID, &link.get("sessionId"));
-        let url = link.get("endpoint").or(&job.client().href());
+        let url = link.rare("endpoint").or(&job.client().href());
         Self { verb, url, headers, body: Js::none(), id: Js::none(), is_the_call: false }
     }
 
