@@ -10,6 +10,7 @@ const IPV4_RANGES: Range[] = [
   ["169.254.0.0", 16, "link-local"],
   ["100.100.100.200", 32, "link-local"],
   ["168.63.129.16", 32, "link-local"],
+  ["192.0.0.192", 32, "link-local"],
   ["127.0.0.0", 8, "loopback"],
   ["10.0.0.0", 8, "private"],
   ["100.64.0.0", 10, "private"],
@@ -23,6 +24,8 @@ const IPV4_RANGES: Range[] = [
 const IPV6_RANGES: Range[] = [
   ["fe80::", 10, "link-local"],
   ["fd00:ec2::", 32, "link-local"],
+  ["fd20:ce::254", 128, "link-local"],
+  ["fd00:c1::a9fe:a9fe", 128, "link-local"],
   ["::1", 128, "loopback"],
   ["fc00::", 7, "private"],
   ["fec0::", 10, "private"],
@@ -36,6 +39,11 @@ const IPV4_CARRIERS = [
   ["64:ff9b::", 96],
   ["2002::", 16],
 ] as const;
+
+const LOOPBACK_NAME = /(^|\.)localhost$|^(localhost6?\.localdomain6?|localhost6|ip6-localhost|ip6-loopback)$/;
+const METADATA_NAME = /^(metadata(\.google\.internal|\.goog)?|instance-data(\..+\.internal)?)$/;
+/** None of these is in the public DNS. `.svc` is a Kubernetes cluster's. */
+const PRIVATE_NAME = /^[^.]*$|\.(local|localdomain|internal|intranet|home\.arpa|home|corp|lan|svc)$/;
 
 const binary = (parts: string[], radix: number, width: number) =>
   parts.map((part) => parseInt(part, radix).toString(2).padStart(width, "0")).join("");
@@ -65,10 +73,9 @@ function classifyIpv6(address: string): AddressClass {
 /** `url` must be HTTP or HTTPS, as other schemes leave their hosts unparsed. */
 export function classify({ hostname }: URL): AddressClass {
   if (hostname.startsWith("[")) return classifyIpv6(bits(hostname.slice(1, -1)));
-  const labels = hostname.split(".").filter(Boolean);
-  const name = labels.join(".");
+  const name = hostname.split(".").filter(Boolean).join(".");
   if (/^\d+\.\d+\.\d+\.\d+$/.test(name)) return classifyIpv4(bits(name));
-  if (labels.at(-1) === "localhost") return "loopback";
-  if (/^(metadata(\.google\.internal|\.goog)?|instance-data(\.ec2\.internal)?)$/.test(name)) return "link-local";
-  return labels.length < 2 || /\.(local|localdomain|internal|home\.arpa)$/.test(name) ? "private" : "public";
+  if (LOOPBACK_NAME.test(name)) return "loopback";
+  if (METADATA_NAME.test(name)) return "link-local";
+  return PRIVATE_NAME.test(name) ? "private" : "public";
 }

@@ -44,7 +44,7 @@ async function obtain(account: UserAccount, need: Need): Promise<Grant> {
 }
 
 async function signOut(account: UserAccount, server: string | URL) {
-  const place = placeOf(account, checkServerUrl(server));
+  const place = await placeOf(account, checkServerUrl(server));
   // Under the lease, so that a refresh in flight ends first and its new tokens are the ones revoked.
   const grant = await withLease(place.grant, { work: () => place.grant.take() });
   if (!grant?.authority.endpoints.revocation_endpoint) return { revoked: false };
@@ -70,7 +70,7 @@ export function authorizationCode(options: AuthorizationCodeOptions): SignInProv
   return {
     ...createProvider(account, (need) => obtain(account, need)),
     async begin(server) {
-      const place = placeOf(account, checkServerUrl(server));
+      const place = await placeOf(account, checkServerUrl(server));
       const stored = await place.grant.read();
       return beginSignIn(account, place, await discover(place, undefined, stored?.authority), { stored });
     },

@@ -39,14 +39,21 @@ const trimmedPath = (url: URL) => url.pathname.replace(/\/$/, "");
 
 /**
  * The first document that has `member`. A 4xx or a page of something else is a miss. If all miss, an outage among them
- * is thrown: it must not look as if the server had no metadata.
+ * is thrown: it must not look as if the server had no metadata. Nor must it look as if the server had moved, so a
+ * document after an outage counts only if it `fits`.
  */
-async function firstDocument(reach: Reach, what: string, member: string, urls: string[]): Promise<Json | undefined> {
+async function firstDocument(
+  reach: Reach,
+  what: string,
+  member: string,
+  urls: string[],
+  fits?: (found: Json) => boolean,
+) {
   let outage: McpError | undefined;
   for (const url of new Set(urls)) {
     try {
       const reply = await send(reach, { what, url });
-      if (reply.ok && reply.json?.[member] !== undefined) return reply.json;
+      if (reply.ok && reply.json?.[member] !== undefined && (!outage || !fits || fits(reply.json))) return reply.json;
       outage ??= passingFailure(reply);
     } catch (thrown) {
       // In a browser, a 404 without CORS headers looks like this.
@@ -58,11 +65,17 @@ async function firstDocument(reach: Reach, what: string, member: string, urls: s
   return undefined;
 }
 
-async function readResourceMetadata(reach: Reach, named: string | undefined): Promise<Json | undefined> {
+async function readResourceMetadata(reach: Reach, named: string | undefined, known?: Authority) {
   const server = new URL(reach.server);
   const root = `${server.origin}/.well-known/oauth-protected-resource`;
   const urls = [...(named ? [named] : []), root + trimmedPath(server), root];
-  const document = await firstDocument(reach, "the resource metadata", "resource", urls);
+  // A guessed URL may fail for good, as a 404 without CORS headers does, and must not hide a real move.
+  const fits = ({ resource, authorization_servers: issuers }: Json) =>
+    !named ||
+    !known ||
+    (strings(issuers).includes(known.issuer) &&
+      (resource === known.resource || switchesFor(reach, known.issuer).resource !== undefined));
+  const document = await firstDocument(reach, "the resource metadata", "resource", urls, fits);
   if (!document && named) throw new MetadataMissing();
   return document;
 }
@@ -129,7 +142,7 @@ const defaultMetadata = (issuer: string, origin: string): Json => ({
 export async function discover(dealings: Dealings, challenge?: Challenge, known?: Authority): Promise<Discovery> {
   const { origin, pathname } = new URL(dealings.server);
   const resourceMetadata = challenge?.resourceMetadata ?? known?.resourceMetadata;
-  const described = await readResourceMetadata(dealings, resourceMetadata);
+  const described = await readResourceMetadata(dealings, resourceMetadata, known);
   // With no resource metadata the origin is the issuer (2025-03-26), and nobody has said how that is spelled.
   const offered = described ? strings(described.authorization_servers) : [origin, `${origin}/`];
   const issuer = await chooseIssuer(dealings, offered, known?.issuer);

@@ -1,6 +1,7 @@
 // The providers that need no browser: client credentials, enterprise-managed authorization and workload identity.
 
 import type { AuthProvider } from "mayfly-mcp";
+import { calculatePKCECodeChallenge } from "oauth4webapi";
 import { checkClientCredentials, checkEnterpriseManaged, checkWorkloadIdentity } from "./check-options.js";
 import { discover } from "./discovery.js";
 import { authError, calling, excerpt, usageError } from "./failures.js";
@@ -10,7 +11,6 @@ import type {
   ClientCredentialsOptions,
   EnterpriseManagedOptions,
   MachineOptions,
-  OAuthClient,
   WorkloadIdentityOptions,
 } from "./options.js";
 import { createProvider, newTerms, type Need } from "./provider.js";
@@ -22,12 +22,22 @@ import { exchange, requestTokens, type GrantParams } from "./token-endpoint.js";
 const JWT_BEARER = "urn:ietf:params:oauth:grant-type:jwt-bearer";
 const TOKEN_TYPE = "urn:ietf:params:oauth:token-type:";
 
+type Options = MachineOptions & Partial<Pick<EnterpriseManagedOptions, "client" | "identityProvider">>;
+
+/**
+ * Tenants that share a store can differ only in these, and a stored token must not go to one who could not have got it.
+ * PKCE's challenge is a SHA-256 digest as text.
+ */
+const fingerprintOf = ({ client, identityProvider, issuers }: Options) =>
+  calculatePKCECodeChallenge(JSON.stringify([client, identityProvider, issuers]));
+
 /** A provider that can get a new token whenever it likes, by the grant that `grantParams` describes. */
 function machineProvider(
-  { flow, user, options }: { flow: string; user?: string; options: MachineOptions & { client?: OAuthClient } },
+  { flow, user, options }: { flow: string; user?: string; options: Options },
   grantParams: (terms: Terms, need: Need) => GrantParams | Promise<GrantParams>,
 ): AuthProvider {
-  return createProvider({ flow, user, options, store: options.store ?? memoryStore() }, (need) => {
+  const fingerprint = () => fingerprintOf(options);
+  return createProvider({ flow, user, options, fingerprint, store: options.store ?? memoryStore() }, (need) => {
     const { reason, challenge, signal } = need;
     let { stored } = need;
 

@@ -15,6 +15,8 @@ const MAX_REMEMBERED_KEYS = 1_000;
 export interface Account {
   flow: string;
   user?: string;
+  /** A digest of whatever else decides whose token it is. */
+  fingerprint?(): Promise<string>;
   store: OAuthStore;
   options: ProviderOptions & { client?: OAuthClient };
 }
@@ -47,10 +49,10 @@ export const namesOf = ({ flow, user, options: { issuer, client, scope, dpop = f
  * The issuer is in the key as far as the options name it. One that discovery chose is in the record, so that a stored
  * token costs one read, and `sameAuthority` keeps it from any other issuer.
  */
-export function placeOf(account: Account, url: string | URL): Place {
+export async function placeOf(account: Account, url: string | URL): Promise<Place> {
   const { user, store, options } = account;
   const server = serverId(url);
-  const grant = new Slot(store, "grant", ...namesOf(account), server);
+  const grant = new Slot(store, "grant", ...namesOf(account), server, await account.fingerprint?.());
   return { options, server, store, credentialsId: options.client?.id ?? user, grant };
 }
 
@@ -81,7 +83,7 @@ export function createProvider(account: Account, obtain: (need: Need) => Promise
 
   return {
     async token({ reason, rejected, challenge, url, signal }) {
-      const place = placeOf(account, url);
+      const place = await placeOf(account, url);
       const isMetBy = (grant: Grant) =>
         grant.accessToken !== rejected &&
         Date.now() < (grant.renewAt ?? Infinity) &&

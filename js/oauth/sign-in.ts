@@ -96,7 +96,7 @@ export async function finishSignIn(account: UserAccount, params: URLSearchParams
       "the callback matches no open sign-in: it expired, was used, or was begun by another user or with other options",
     );
   const { authority, client, scopes, dpopKey, stepUps } = open;
-  const place = placeOf(account, open.server);
+  const place = await placeOf(account, open.server);
   try {
     const tokens = await requestTokens(
       place,

@@ -35,6 +35,24 @@ test("a secret goes by Basic, or in the body where only that is offered, and is 
   assert.ok(written.length && !written.join().includes(client.secret));
 });
 
+test("tenants that share a store and a client id never get each other's token", async () => {
+  const world = new World();
+  const tenant = (organization, secret = client.secret) =>
+    service(world, {
+      store: world.store,
+      client: { ...client, secret },
+      issuers: { [world.issuer]: { server: world.url, tokenParams: { organization } } },
+    });
+  world.routes[world.tokenUrl] = ({ headers, params }) => {
+    if (atob(headers.authorization.slice(6)).endsWith(":guess")) return json({ error: "invalid_client" }, 401);
+    world.accessTokens.set(params.organization, { who: params.organization });
+    return json({ access_token: params.organization });
+  };
+  for (const name of ["north", "south", "north"]) assert.equal(await world.call(tenant(name)), name);
+  assert.equal(world.sentTo(world.tokenUrl).length, 2);
+  await assert.rejects(world.call(tenant("north", "guess")), { kind: "auth", message: /invalid_client/ });
+});
+
 test("a service steps up to the union once, and does not ask again for what it was not given", async () => {
   const world = new World();
   const auth = service(world);

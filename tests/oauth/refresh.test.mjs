@@ -273,3 +273,15 @@ test("a store's error does not show the record that it was given", async () => {
   assert.deepEqual([error.kind, /bad row/.test(error.message)], ["callback", true]);
   assert.doesNotMatch(inspect(error), /access-\d|refresh-\d/);
 });
+
+test("an outage of the server's metadata is not taken for a move to the origin's", async (t) => {
+  const { world, auth } = await signedIn();
+  const root = "https://mcp.example/.well-known/oauth-protected-resource";
+  world.routes[root] = () => json({ ...world.resource, resource: "https://mcp.example" });
+  world.routes[world.resourceUrl] = () => json({}, 503);
+  skipTime(t, HOUR);
+  const error = await failure(world.call(auth));
+  assert.deepEqual([error.kind, error.retryable, error.authorizationUrl], ["http", true, undefined]);
+  world.routes[root] = () => json(world.resource);
+  assert.equal(await world.call(auth), "ann");
+});

@@ -26,6 +26,19 @@ test("hosts are classed by their spelling", () => {
     for (const host of list.split(" ")) assert.equal(classOf(host), expected, host);
 });
 
+test("the names and metadata addresses of clusters and clouds are not taken for milder ones", () => {
+  for (const host of ["kubernetes.default.svc", "router.lan", "wiki.corp"])
+    assert.equal(classOf(host), "private", host);
+  for (const host of ["localhost.localdomain", "ip6-localhost"]) assert.equal(classOf(host), "loopback", host);
+  for (const host of [
+    "[fd20:ce::254]",
+    "[fd00:c1::a9fe:a9fe]",
+    "192.0.0.192",
+    "instance-data.eu-west-1.compute.internal",
+  ])
+    assert.equal(classOf(host), "link-local", host);
+});
+
 test("every spelling of an IPv4 address has the same class", () => {
   let seed = 5;
   const random = (below) => (seed = (seed * 48271) % 2147483647) % below;
