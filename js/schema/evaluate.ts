@@ -27,6 +27,10 @@ const MAX_RULE_DEPTH = 800;
 /** Engines keep a large object as a hash table, whose keys they sort for each listing. */
 const stepsToList = ({ length }: string[]) => length * STEPS_FOR_A_MEMBER * (length > 128 ? 8 : 1);
 
+/** The library divides in decimal, with a digit for each power of ten between the two numbers. */
+const stepsToDivide = (value: number, divisor: number) =>
+  32 + Math.abs(Math.log10(Math.abs(value) || 1) - Math.log10(Math.abs(divisor) || 1));
+
 const NO_REFERENCES = {};
 const fault = (reason: string): Fault => ({ path: "", reason });
 
@@ -65,14 +69,20 @@ class Evaluation {
     seen?.add(key);
     const found = this.apply(rule, value);
     if (!found) return undefined;
-    this.budget.spend(String(key).length);
+    this.budget.spend(String(key).length * STEPS_FOR_A_MEMBER);
     return { path: `/${escapePointer(String(key))}${found.path}`, reason: found.reason };
   }
 
   private assertions({ assertions, choices, pattern }: Rule, value: unknown): Fault | undefined {
     if (assertions === false) return fault("The schema allows no value here.");
-    const [error] = assertions === true ? [] : validate(value, assertions, "2020-12", NO_REFERENCES).errors;
-    if (error) return fault(error.error);
+    if (assertions !== true) {
+      const { multipleOf } = assertions;
+      if (multipleOf !== undefined && Number.isFinite(value) && Number.isFinite(multipleOf))
+        this.budget.spend(stepsToDivide(value as number, multipleOf));
+      const { errors } = validate(value, assertions, "2020-12", NO_REFERENCES);
+      this.budget.spend(errors.length * STEPS_FOR_A_MEMBER);
+      if (errors[0]) return fault(errors[0].error);
+    }
     for (const { values, text } of choices) if (!values.has(value, this.budget)) return fault(`Not one of ${text}.`);
     if (pattern && typeof value === "string" && !pattern.matches(value, this.budget))
       return fault(`String does not match the pattern ${pattern.text}.`);

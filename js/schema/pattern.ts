@@ -18,12 +18,14 @@ interface State {
 type Part = (next: State, backward: boolean) => State;
 
 const MAX_GROUP_DEPTH = 64;
+const STEPS_TO_START = 6;
 const WEIGHT_OF_A_STATE = 64;
 const WEIGHT_OF_A_CLASS = 1024;
 const TOKEN =
   /\((?:\?(?:<?[=!]|<[^>]*>|:)?)?|(?:[*+?]|\{\d+(?:,\d*)?\})\??|\[(?:\\.|[^\]\\])*\]|\\(?:[pPu]\{\w[\w=]*\}|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|u[\da-fA-F]{4}|x[\da-fA-F]{2}|c[a-zA-Z]|0[0-7]{0,2}|.)|./gsu;
 const QUANTIFIER = /^(?:([*+?])|\{(\d+)(,?)(\d*)\})/;
-const isWord = (text: string, at: number) => /\w/.test(text.charAt(at));
+const WORD_CODES = Array.from({ length: 128 }, (_, code) => /\w/.test(String.fromCharCode(code)));
+const isWord = (text: string, at: number) => at >= 0 && at < text.length && WORD_CODES[text.charCodeAt(at)] === true;
 const POSITIONS = new Map<string, State["holds"]>([
   ["^", (_, at) => at === 0],
   ["$", (text, at) => at === text.length],
@@ -44,13 +46,20 @@ function characterClass(token: string): State["accepts"] {
   const regExp = hostRegExp(`^${token}$`);
   const ascii: (boolean | undefined)[] = new Array(128);
   const test = (codePoint: number) => regExp.test(String.fromCodePoint(codePoint));
-  return (codePoint) => (codePoint < ascii.length ? (ascii[codePoint] ??= test(codePoint)) : test(codePoint));
+  // A counted repeat asks about one character many times in a row.
+  let [last, verdict] = [-1, false];
+  return (codePoint) => {
+    if (codePoint < ascii.length) return (ascii[codePoint] ??= test(codePoint));
+    if (codePoint !== last) [last, verdict] = [codePoint, test(codePoint)];
+    return verdict;
+  };
 }
 
 let visits = 0;
 
 /** Follows every path at once. Unless `anchored`, a new one starts at each position. */
 function run(start: State, text: string, at: number, backward: boolean, anchored: boolean, budget: Budget): boolean {
+  budget.spend(STEPS_TO_START);
   const pending = [start];
   const waiting: State[] = [];
   for (;;) {

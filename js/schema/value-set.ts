@@ -11,7 +11,7 @@ function canonical(json: unknown): string {
 
 /** V8 hashes a string of over 16,383 characters by its length alone, so longer ones are keyed piece by piece. */
 const PIECE_CHARACTERS = 8192;
-const STEPS_FOR_A_CHARACTER = 4;
+const STEPS_FOR_A_CHARACTER = 6;
 
 export class ValueSet {
   private readonly scalars = new Set<unknown>();

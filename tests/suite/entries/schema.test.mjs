@@ -118,6 +118,17 @@ test("uniqueItems, enum and pattern give verdicts on large and hostile input", (
   assertRefused({ pattern: "(?=.*b)" }, almost, /steps/);
 });
 
+test("a costly keyword is charged for its work, and its ordinary use passes", () => {
+  const often = (schema) => ({
+    items: { anyOf: [...Array(100).fill({ $ref: "#/$defs/it" }), true] },
+    $defs: { it: schema },
+  });
+  assertRefused(often({ multipleOf: 3e-300 }), Array(300).fill(1e300), /steps/);
+  assertRefused(often({ required: [..."abcdefghijklmnopqrstuvwxyz0123456789"] }), Array(400).fill({}), /steps/);
+  const prices = Array.from({ length: 50_000 }, (_, cents) => cents / 100);
+  assert.equal(check({ items: { multipleOf: 0.01 } }, prices), undefined);
+});
+
 test("a client checks each tool by its own schema, and keeps a result that fails", () => {
   const tools = [
     { name: "count", outputSchema: { type: "object", required: ["n"] } },
