@@ -3,17 +3,20 @@
 import type { CallToolResult, Content } from "mayfly-mcp";
 
 const MEDIA_TYPES = ["image/jpeg", "image/png", "image/gif", "image/webp", "application/pdf"] as const;
+const BASE64 = /^[A-Za-z\d+/]+={0,2}$/;
 
 export type MediaType = (typeof MEDIA_TYPES)[number];
 export type Part = { text: string } | { mediaType: MediaType; base64: string };
 
-/** A model API refuses the whole request over one type that it does not take, so the model gets a note instead. */
+/** A model API refuses the whole request over one type or encoding that it does not take, so the model gets a note instead. */
 const note = (mimeType: string) => `[The tool returned ${mimeType} content, which cannot be shown here.]`;
 
-function media(base64: string, mimeType = "binary"): Part {
+function media(data: unknown, mimeType = "binary"): Part {
   const essence = String(mimeType).split(";")[0]!.trim().toLowerCase().replace("image/jpg", "image/jpeg");
   const mediaType = MEDIA_TYPES.find((each) => each === essence);
-  return mediaType ? { mediaType, base64 } : { text: note(mimeType) };
+  // Some encoders break lines.
+  const base64 = typeof data === "string" ? data.replace(/[\r\n]/g, "") : "";
+  return mediaType && BASE64.test(base64) ? { mediaType, base64 } : { text: note(mimeType) };
 }
 
 /** Links, embedded text and types that the specification does not have reach the model as JSON. */

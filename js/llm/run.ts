@@ -1,6 +1,6 @@
 // Answers the tool calls of one model turn. Each API's file gives only its shapes.
 
-import { McpError } from "mayfly-mcp";
+import { McpError, type CallToolResult } from "mayfly-mcp";
 import { partsOf, type Part } from "./parts.js";
 import { offerTools, type OfferedTool, type ToolOptions, type ToolSource } from "./toolbox.js";
 
@@ -46,11 +46,21 @@ export interface ModelApi<Definition, Result> {
 export const badCall = (reason: string) =>
   new McpError({ kind: "usage", method: "tools/call", reason, mayHaveRun: false });
 
+/** The server chose the result's shape and depth, and one that is unreadable must not lose the other calls' answers. */
+function readResult(result: CallToolResult): Part[] {
+  try {
+    return partsOf(result);
+  } catch (cause) {
+    const reason = "the result is malformed or nests too deeply to show to a model";
+    throw new McpError({ kind: "protocol", method: "tools/call", reason, mayHaveRun: true, cause });
+  }
+}
+
 async function answer(tool: OfferedTool | undefined, call: ModelCall, options: RunOptions): Promise<Answer> {
   try {
     if (!tool) throw badCall(`there is no tool named ${JSON.stringify(call.name)}`);
     const result = await tool.call(call.id, call.input(), options.signal);
-    return { id: call.id, parts: partsOf(result), isError: !!result.isError };
+    return { id: call.id, parts: readResult(result), isError: !!result.isError };
   } catch (thrown) {
     const error = McpError.from(thrown);
     if (!error || error.kind === "aborted" || error.kind === "closed") throw thrown;

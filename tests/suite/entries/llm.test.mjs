@@ -174,3 +174,30 @@ test("each kind of content reaches the model in a form that its API takes", () =
     assert.match(message.content, /^\[The tool returned image\/png content.*\n0$/s);
   });
 });
+
+test("media that is not Base64 becomes a note, since a model API would refuse the whole request", () => {
+  const image = (data) => ({ type: "image", mimeType: "image/png", data });
+  const content = ["AAAA\r\nAA==\n", "", undefined, "https://images.example/a.png"].map(image);
+  return scripted([listing([{ name: "draw" }]), giving("tools/call", { content })], async (mcp) => {
+    const [answer] = await (await anthropicTools(mcp)).run([use("draw")]);
+    assert.deepEqual(answer.content, [
+      { type: "image", source: { type: "base64", media_type: "image/png", data: "AAAAAA==" } },
+      ...Array(3).fill(text("[The tool returned image/png content, which cannot be shown here.]")),
+    ]);
+  });
+});
+
+test("an unreadable result fails its own call only", () => {
+  const content = [{ type: "image", data: "AAAA", mimeType: { toString: 1 } }];
+  const rules = [
+    listing([{ name: "odd" }, { name: "fine" }]),
+    giving("tools/call", { content }, { has: "odd" }),
+    giving("tools/call", { content: [text("ok")] }),
+  ];
+  return scripted(rules, async (mcp) => {
+    const [odd, fine] = await (await anthropicTools(mcp)).run([use("odd"), use("fine")]);
+    assert.equal(odd.is_error, true);
+    assert.match(odd.content[0].text, /malformed.*may have run/);
+    assert.deepEqual(fine.content, [text("ok")]);
+  });
+});
