@@ -31,6 +31,8 @@ export interface Skill {
 export const MANIFEST = "SKILL.md";
 /** The Agent Skills rule for names. */
 const NAME = /^(?=.{1,64}$)[a-z\d]+(?:-[a-z\d]+)*$/;
+/** Every file is resolved against it. */
+const MAX_URI_CHARACTERS = 2048;
 const DIGEST = /^sha256:[\da-f]{64}$/;
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
@@ -72,7 +74,8 @@ function resourcesFault(skillUri: string, resources: unknown[]): string | undefi
 export function entryFault(entry: unknown): string | undefined {
   if (!isRecord(entry) || typeof entry.uri !== "string") return "it has no uri";
   const { uri, frontmatter, resources } = entry;
-  if (pathInSkill(uri, uri) !== MANIFEST) return `its uri does not name a ${MANIFEST}`;
+  if (uri.length > MAX_URI_CHARACTERS) return `its uri has over ${MAX_URI_CHARACTERS} characters`;
+  if (uri.includes("#") || pathInSkill(uri, uri) !== MANIFEST) return `its uri does not name a ${MANIFEST}`;
   const { name, description } = isRecord(frontmatter) ? frontmatter : ({} as Partial<Frontmatter>);
   if (typeof name !== "string" || !NAME.test(name)) return "its name is not 1 to 64 of a-z, 0-9 and single hyphens";
   if (!uri.endsWith(`/${name}/${MANIFEST}`)) return `its directory is not named ${name}`;

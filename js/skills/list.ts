@@ -23,7 +23,9 @@ async function askEveryPage(mcp: Session, method: string, field: string, params:
   const cursors = new Set<string>();
   let characters = 0;
   for (let next = params; ;) {
-    const { [field]: items, nextCursor: cursor } = await ask(mcp, method, next, options);
+    const { [field]: given, nextCursor: cursor } = await ask(mcp, method, next, options);
+    // Some servers write an empty list as null.
+    const items = given === null ? [] : given;
     if (!Array.isArray(items)) throw new McpError({ kind: "protocol", method, reason: `the result has no ${field}` });
     pages.push(items);
     if (cursor === undefined || cursor === null) return pages.flat();

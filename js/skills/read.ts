@@ -25,13 +25,17 @@ export interface SkillManifest extends SkillFile {
 const failure = (kind: "usage" | "protocol" | "validation", reason: string) =>
   new McpError({ kind, method: "resources/read", reason, mayHaveRun: kind !== "usage" });
 
-function bytesOf(contents: ResourceContents): Uint8Array<ArrayBuffer> {
-  if ("text" in contents) return new TextEncoder().encode(contents.text);
+/** Some servers write the member that they do not use as null, or as an empty string. */
+function decode(contents: ResourceContents): { bytes: Uint8Array<ArrayBuffer>; text: string | undefined } {
+  const { text, blob } = contents as { text?: unknown; blob?: unknown };
+  if (typeof text === "string" && (text || !blob)) return { bytes: new TextEncoder().encode(text), text };
+  const unreadable = () => failure("protocol", `${contents.uri} is neither text nor Base64`);
+  if (typeof blob !== "string") throw unreadable();
   try {
-    const binary = atob(contents.blob);
-    return new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
+    const binary = atob(blob);
+    return { bytes: new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index)), text: undefined };
   } catch {
-    throw failure("protocol", `${contents.uri} is neither text nor Base64`);
+    throw unreadable();
   }
 }
 
@@ -72,9 +76,8 @@ export async function readSkillFile(
   const read = async (options?: CallOptions) => {
     const contents = (await mcp.readResource({ uri }, options)).contents.find(isWanted);
     if (!contents) throw failure("protocol", `the result does not hold ${uri}`);
-    const bytes = bytesOf(contents);
+    const { bytes, text } = decode(contents);
     if (listed) await verify(bytes, listed);
-    const text = "text" in contents ? contents.text : undefined;
     const file = { uri, mimeType: contents.mimeType, bytes, text, verified: !!listed };
     return path === MANIFEST ? asManifest(file, skill) : file;
   };

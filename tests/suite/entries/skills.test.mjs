@@ -116,3 +116,25 @@ test("a looping list, another skill's entry and a missing extension are errors",
     { kind: "rpc", code: -32601 },
   );
 });
+
+test("null and empty members do not stand for content", async () => {
+  const read = (members) =>
+    session([giving("resources/read", { contents: [{ uri: "skill://tea/a", ...members }] })], (mcp) =>
+      readSkillFile(mcp, dynamic, "a"),
+    );
+  for (const unused of [null, ""]) {
+    const { bytes, text } = await read({ text: unused, blob: "AQI=" });
+    assert.deepEqual([[...bytes], text], [[1, 2], undefined]);
+  }
+  assert.equal((await read({ text: "", blob: null })).text, "");
+  await assert.rejects(read({ blob: null }), { kind: "protocol" });
+  assert.deepEqual(await session([giving("skills/list", { skills: null })], (mcp) => listSkills(mcp)), { skills: [] });
+});
+
+test("a uri cannot fake its directory's name with a fragment, or be of any length", async () => {
+  const uris = ["skill://coffee/SKILL.md#/tea/SKILL.md", `skill://all/${"./".repeat(2000)}tea/SKILL.md`];
+  const listed = giving("skills/list", { skills: uris.map((uri) => ({ ...dynamic, uri })) });
+  const { skills, dropped } = await session([listed], (mcp) => listSkills(mcp));
+  assert.deepEqual(skills, []);
+  assert.match(dropped.map(({ reason }) => reason).join(), /does not name a SKILL.md.*over 2048 characters/);
+});
