@@ -3,7 +3,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import type { McpError } from "./error.js";
-import type { CallOptions, ClientOptions, Credentials, Handlers, ScopeOptions } from "./options.js";
+import type { CallOptions, ClientOptions, Credentials, ScopeOptions } from "./options.js";
 import type * as mcp from "./protocol.js";
 
 /** Three ways to bound a session's life. */
@@ -83,7 +83,10 @@ export interface HubOptions {
   filter?: readonly string[] | ((tool: HubTool) => boolean);
 }
 
-export interface HubScopeOptions extends Handlers, Pick<ScopeOptions, "signal" | "ctx"> {
+export interface HubScopeOptions extends Omit<
+  ScopeOptions,
+  keyof Credentials | "timeout" | "maxTotalTimeout" | "resume"
+> {
   /** Credentials by server name. Each server sees only its own. */
   servers?: Record<string, Credentials>;
 }

@@ -54,7 +54,6 @@ const LIMITS = each(
   amount,
 );
 const DEADLINES = each("timeout maxTotalTimeout", duration);
-const HANDLERS = each("onElicit onSample onRoots onLog", callback);
 const LIFETIME: Rules = { signal, ctx: rule("an object with waitUntil", (value) => hasMethods(value, "waitUntil")) };
 
 export const CREDENTIALS: Rules = {
@@ -66,16 +65,15 @@ export const CREDENTIALS: Rules = {
   fetch: rule("a function or a service binding", (value) => isFunction(value) || hasMethods(value, "fetch")),
 };
 
-const SETTINGS: Rules = {
-  ...CREDENTIALS,
-  ...HANDLERS,
-  ...DEADLINES,
-  ...each("onDiagnostic trace", callback),
+/** What a hub may give to all of its servers. */
+const SHAREABLE: Rules = {
+  ...each("onElicit onSample onRoots onLog onDiagnostic trace", callback),
   logLevel: rule("a log level", (value) =>
     /^(debug|info|notice|warning|error|critical|alert|emergency)$/.test(value as string),
   ),
   cacheStore: rule("an object with get, put and delete", (value) => hasMethods(value, "get", "put")),
 };
+const SETTINGS: Rules = { ...CREDENTIALS, ...DEADLINES, ...SHAREABLE };
 
 export const CLIENT: Rules = {
   ...SETTINGS,
@@ -105,7 +103,7 @@ export const HUB: Rules = {
     (value: unknown) => (Array.isArray(value) ? new Set(value) : isFunction(value) ? value : undefined),
   ],
 };
-export const HUB_SCOPE: Rules = { ...HANDLERS, ...LIFETIME, servers: object };
+export const HUB_SCOPE: Rules = { ...SHAREABLE, ...LIFETIME, servers: object };
 
 export const FILTER: Rules = {
   ...each("toolsListChanged promptsListChanged resourcesListChanged", flag),

@@ -59,7 +59,8 @@ impl TextBuffer {
 
     /// Empties the buffer. An evicted message comes out empty.
     pub fn take(&mut self) -> Js {
-        let tail = Js::decode(&core::mem::take(&mut self.tail));
+        let tail = Js::decode(&self.tail);
+        self.tail.clear();
         match self.spilled.take() {
             _ if self.spilled.evicted.get() => word("").clone(),
             Some(text) => text.plus(&tail),
@@ -102,6 +103,7 @@ impl TextBuffer {
 
     fn spill(&mut self) {
         if self.tail.len() < SPILL_BYTES {
+            self.tail.shrink_to(SPILL_BYTES);
             return;
         }
         let Some((whole, rest)) = self.tail.split_at_checked(whole_characters(&self.tail)) else { return };

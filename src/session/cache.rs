@@ -4,7 +4,7 @@
 //! Entries are JSON text, so that no caller can change one.
 
 use super::{
-    request::{Request, modern_meta},
+    request::{Request, capabilities},
     store::{self, Entry},
 };
 use crate::{
@@ -87,7 +87,7 @@ impl Place {
         let scope = job.scope();
         // Servers choose what to list by what the client can do.
         let key = Js::with("method", &request.method).and("params", &request.params).and("meta", &request.meta);
-        let key = key.and("client", &modern_meta(job));
+        let key = key.and("capabilities", &capabilities(job, true));
         if !is_public {
             let token =
                 scope.grant().filter(|_| job.auth().is_present()).map_or(Js::none(), |grant| grant.get("token"));

@@ -109,7 +109,7 @@ impl Request {
 }
 
 /// What every modern request says of the client. It is kept with the settings that it is made from.
-pub fn modern_meta(job: &Job) -> Js {
+fn modern_meta(job: &Job) -> Js {
     let key = if job.call_option("deferInput").is_true() { "deferringMeta" } else { "modernMeta" };
     let known = job.get2("settings", key);
     if known.is_present() {

@@ -8,8 +8,10 @@ use crate::{
     wire::mirror::{ANNOTATION, mirrors},
 };
 
-/// A cheap sign, then the pattern: the annotation spelled with escapes, and a tool that must run as a task.
-const OTHER_SIGNS: [(&str, &str); 2] = [("\\u00", r"\\u00(2d|[67])"), ("Support\"", r#"taskSupport"\s*:\s*"req"#)];
+/// What calls for notes: the annotation, the same spelled with escapes, and a tool that must run as a task.
+/// Each pattern follows a short sign with a rare first character, which the host finds several times faster.
+const SIGNS: [(&str, &str); 3] =
+    [("-mcp-h", ANNOTATION), ("\\u00", r"\\u00(2d|[67])"), ("Suppor", r#"taskSupport"\s*:\s*"req"#)];
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 record! {
@@ -26,8 +28,7 @@ record! {
 
 /// Whether a page's text calls for `learn` to look at its tools. Most lists need no look at all.
 pub fn is_noteworthy(text: &Js) -> bool {
-    text.includes(word(ANNOTATION))
-        || OTHER_SIGNS.iter().any(|(sign, pattern)| text.includes(word(sign)) && text.matches(pattern))
+    SIGNS.iter().any(|(sign, pattern)| text.includes(word(sign)) && text.matches(pattern))
 }
 
 /// Takes notes on a whole list, and moves the tools that a modern client must not offer into `dropped`.

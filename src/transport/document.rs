@@ -33,7 +33,10 @@ impl Document {
             return Ok(Vec::new());
         }
         let is_expendable = self.is_prose() || response.status == 202;
-        let may_be_whole = matches!(self.last, Some(b'}' | b']')) && self.peeks < MAX_PEEKS;
+        // A body with a length ends by itself.
+        let may_be_whole = matches!(self.last, Some(b'}' | b']'))
+            && self.peeks < MAX_PEEKS
+            && response.header("content-length").is_absent();
         let mut read = pin!(response.body.read());
         let early = if is_expendable || may_be_whole { within(END_WAIT_MS, read.as_mut()).await } else { None };
         let bytes = match early {

@@ -76,7 +76,10 @@ impl Parser {
                         return Some(Piece::Data(b"\n"));
                     }
                 }
-                None => self.hold(input.split_off(..1)?),
+                None => {
+                    let length = input.iter().take_while(|byte| !matches!(byte, b':' | b'\r' | b'\n')).count();
+                    self.hold(input.split_off(..length)?);
+                }
                 Some(field) if ends_line => {
                     self.end_value(field);
                     self.end_line(input);

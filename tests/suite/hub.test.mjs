@@ -158,3 +158,17 @@ test("handlers learn which server asks, and respond ends every session", async (
   assert.deepEqual(await response.json(), ["fresh", "old"]);
   await old.idle();
 });
+
+test("a scope's cache store and diagnostics serve every server", async () => {
+  const entries = new Map();
+  const cacheStore = { get: (key) => entries.get(key), put: (key, text) => entries.set(key, text), delete() {} };
+  const hits = [];
+  const onDiagnostic = ({ type, server, reason }) => type === "cache-hit" && hits.push(`${server} ${reason}`);
+  const config = {
+    a: { url: watch(servers.stateful).url, cacheTtl: 60_000 },
+    b: { url: watch(servers.stateful).url, cacheTtl: 60_000 },
+  };
+  const listInNewHub = () => createHub(config).session((mcp) => mcp.listTools(), { cacheStore, onDiagnostic });
+  assert.deepEqual(namesIn(await listInNewHub()), namesIn(await listInNewHub()));
+  assert.deepEqual(hits.sort(), ["a store", "b store"]);
+});
