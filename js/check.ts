@@ -71,7 +71,7 @@ const SHAREABLE: Rules = {
   logLevel: rule("a log level", (value) =>
     /^(debug|info|notice|warning|error|critical|alert|emergency)$/.test(value as string),
   ),
-  cacheStore: rule("an object with get, put and delete", (value) => hasMethods(value, "get", "put")),
+  cacheStore: rule("an object with get, put and delete", (value) => hasMethods(value, "get", "put", "delete")),
 };
 const SETTINGS: Rules = { ...CREDENTIALS, ...DEADLINES, ...SHAREABLE };
 

@@ -29,6 +29,10 @@ interface Watched {
 }
 
 const SWEEP_INTERVAL_MS = 1000;
+/** For a task that has yet to set its deadline timer. */
+const FIRST_LEASE_MS = 60_000;
+/** Elsewhere an overdue task means a machine that has slept, and it is about to run. */
+const DROPS_REQUESTS = "WebSocketPair" in globalThis;
 
 const tasks = new Set<Task>();
 /** What live guards will do when they drop: abort a fetch, clear a timer. */
@@ -82,11 +86,12 @@ export function enter<T>(call: () => { value: T; failure?: ErrorFields }): T {
 
 /** Workers drops a finished request's pending work without a word. Later activity frees what it left. */
 export function sweep() {
+  if (!DROPS_REQUESTS || depth > 0) return;
   const now = Date.now();
-  if (depth > 0 || Math.abs(now - lastSweep) < SWEEP_INTERVAL_MS) return;
+  if (Math.abs(now - lastSweep) < SWEEP_INTERVAL_MS) return;
   lastSweep = now;
   for (const task of tasks) {
-    // Twice in a row: after a machine has slept, its timers get a second to fire.
+    // Twice in a row: a timer that is merely late gets a second to fire.
     if (task.suspect && task.lease < now) reclaim(task);
     task.suspect = task.lease < now;
   }
@@ -121,7 +126,7 @@ function run(task: Task) {
 
 export function drive(pointer: number): Promise<unknown> {
   return new Promise((resolve, reject) => {
-    const task: Task = { pointer, resolve, reject, lease: 0, suspect: false };
+    const task: Task = { pointer, resolve, reject, lease: lastSweep + FIRST_LEASE_MS, suspect: false };
     tasks.add(task);
     void resolved.then(() => run(task));
   });
@@ -160,5 +165,5 @@ export function release(action: Action, perform: number) {
 }
 
 export function extendLease(ms: number) {
-  current.lease = Date.now() + ms;
+  if (DROPS_REQUESTS) current.lease = Date.now() + ms;
 }

@@ -30,7 +30,8 @@ function member(name: string, server: unknown): Member {
 
 function openHub(members: Member[], filter: unknown, options?: HubScopeOptions): HubSession {
   const { servers: given = {}, ...shared } = check(options, HUB_SCOPE) ?? {};
-  const credentials = new Map(Object.entries(given as object));
+  // An entry that is `undefined` is a missing user token, which must not fall back to the service's.
+  const credentials = new Map(Object.entries(given as object).map(([name, own = { auth: undefined }]) => [name, own]));
   const named = <T extends Member>(all: T[], name: string) => {
     const found = all.find((server) => server.name === name);
     if (!found) throw usage(`the hub has no server named ${String(name)}`);

@@ -34,7 +34,9 @@ function buildWasm() {
   const features = trap ? "bindings,test-trap" : "bindings";
   const target = ["--target", "wasm32-unknown-unknown", "--target-dir", "target/npm"];
   const crate = ["--lib", "--crate-type", "cdylib", "--no-default-features", "--features", features];
-  run("cargo", ["rustc", "--release", "--locked", ...target, ...crate], {
+  run("cargo", ["rustc", "--release", "--locked", ...target, ...crate, "--", "-Zlocation-detail=none"], {
+    // A panic is a bare trap here, so the places of panics are dead weight. The flag is not stable yet.
+    RUSTC_BOOTSTRAP: "mayfly_mcp",
     CARGO_ENCODED_RUSTFLAGS: RUSTFLAGS.join("\x1f"),
   });
   run("wasm-bindgen", [

@@ -89,7 +89,7 @@ record! {
         retryable / set_retryable: bool,
         /// The failing response's body carried our request's id.
         echoed / set_echoed: bool,
-        /// The failing response's body could not be read to its end.
+        /// The failing response's body could not all be read, so it may have carried that id.
         cut_short / set_cut_short: bool,
     }
 }

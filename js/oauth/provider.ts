@@ -52,7 +52,8 @@ export const namesOf = ({ flow, user, options: { issuer, client, scope, dpop = f
 export async function placeOf(account: Account, url: string | URL): Promise<Place> {
   const { user, store, options } = account;
   const server = serverId(url);
-  const grant = new Slot(store, "grant", ...namesOf(account), server, await account.fingerprint?.());
+  const fingerprint = account.fingerprint ? [await account.fingerprint()] : [];
+  const grant = new Slot(store, "grant", ...namesOf(account), server, ...fingerprint);
   return { options, server, store, credentialsId: options.client?.id ?? user, grant };
 }
 

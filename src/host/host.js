@@ -77,7 +77,13 @@ export function pick(object, a, b, c) {
   return picked;
 }
 
-export const nestedKeys = (object) => Object.keys(object ?? {}).filter((key) => typeof object[key] === "object");
+const isContainer = (value) => typeof value === "object" && value !== null;
+
+// Not `Array.from`, which would let a server's `{ "length": 1e9 }` choose the size.
+export const items = (value) =>
+  Array.isArray(value) ? value : isContainer(value) && value[Symbol.iterator] ? [...value] : [];
+export const keys = (value) => (isContainer(value) ? Object.keys(value) : []);
+export const nestedKeys = (object) => keys(object).filter((key) => isContainer(object[key]));
 
 export const merged = (a, b) => ({ ...a, ...b });
 
@@ -114,6 +120,7 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const encoder = new TextEncoder();
 
 export const encode = (text, bytes) => encoder.encodeInto(text, bytes).written;
+export const base64 = (text) => btoa(Array.from(encoder.encode(text), (byte) => String.fromCharCode(byte)).join(""));
 export const decode = (bytes) => decoder.decode(bytes);
 
 export function copy(chunk, start, bytes) {
@@ -137,16 +144,34 @@ export function deferred() {
 }
 
 const MAX_REDACTED_DEPTH = 200;
+/** An engine refuses a very long pattern. The rest of a secret is matched as whatever follows, up to a space or a quote. */
+const MAX_SPELLED_LENGTH = 512;
+
+/** A pattern for `secret` as it is, or with its punctuation escaped for a URL or for JSON. */
+function spellings(secret) {
+  const spelled = secret.slice(0, MAX_SPELLED_LENGTH).replace(/\W/g, (character) => {
+    const hex = character.charCodeAt(0).toString(16).padStart(4, "0");
+    const anyCase = hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+    return `(?:\\\\?\\u${hex}|%${anyCase.slice(2)}|\\\\u${anyCase})`;
+  });
+  return secret.length > MAX_SPELLED_LENGTH ? `${spelled}[^\\s"']*` : spelled;
+}
 
 /** The very `value` if it can be cloned and holds none of `secrets`; otherwise a copy of which both are true. */
 export function redact(value, secrets) {
   // Longest first, so that a part never spoils the match of a whole.
-  secrets.sort((a, b) => b.length - a.length);
+  const pattern = new RegExp(
+    secrets
+      .sort((a, b) => b.length - a.length)
+      .map(spellings)
+      .join("|") || "(?!)",
+    "g",
+  );
   const copies = new Map();
   let changed = false;
   const copy = (item, depth) => {
     if (typeof item === "string") {
-      const clean = secrets.reduce((text, secret) => text.replaceAll(secret, "[redacted]"), item);
+      const clean = item.replace(pattern, "[redacted]");
       changed ||= clean !== item;
       return clean;
     }
@@ -159,10 +184,10 @@ export function redact(value, secrets) {
     const isError = item instanceof Error;
     const twin = isError ? new Error() : Array.isArray(source) ? [] : {};
     copies.set(item, twin);
-    const keys = Object.keys(source);
-    for (const key of isError ? ["name", "message", "stack", "cause", "errors", ...keys] : keys) {
+    const own = keys(source);
+    for (const key of isError ? ["name", "message", "stack", "cause", "errors", ...own] : own) {
       const inner = copy(get(source, key), depth + 1);
-      const property = { value: inner, enumerable: !isError || keys.includes(key), writable: true, configurable: true };
+      const property = { value: inner, enumerable: !isError || own.includes(key), writable: true, configurable: true };
       if (inner !== undefined) Object.defineProperty(twin, copy(key), property);
     }
     return twin;

@@ -24,6 +24,9 @@ from_host_js! {
     pub fn slice(text: &JsValue, start: i32, end: i32) -> JsValue;
     #[wasm_bindgen(js_name = nestedKeys)]
     pub fn nested_keys(object: &JsValue) -> JsValue;
+    pub fn items(value: &JsValue) -> JsValue;
+    pub fn keys(value: &JsValue) -> JsValue;
+    pub fn base64(text: &JsValue) -> JsValue;
     pub fn record() -> JsValue;
     pub fn global(name: &JsValue) -> JsValue;
     pub fn parse(text: &JsValue) -> JsValue;

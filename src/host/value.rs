@@ -307,12 +307,12 @@ impl Js {
 
     /// The items of an array, or a snapshot of a set or an iterator. Nothing for what is not iterable.
     pub fn items(&self) -> Items {
-        let array = if self.is_array() { self.clone() } else { Js::global("Array").call1("from", self) };
+        let array = Js(imports::items(&self.0));
         Items { length: array.len() as u32, array, index: 0 }
     }
 
     pub fn keys(&self) -> Items {
-        Js::global("Object").call1("keys", self).items()
+        Js(imports::keys(&self.0)).items()
     }
 
     pub fn push(&self, item: &Js) {
@@ -364,6 +364,11 @@ impl Js {
     /// This JSON text, which ends in a nested object, with the members of the JSON object `members` added to that.
     pub fn spliced(&self, members: &Js) -> Js {
         Js(imports::splice(&self.0, &members.0))
+    }
+
+    /// This string's UTF-8, in Base64.
+    pub fn base64(&self) -> Js {
+        Js(imports::base64(&self.0))
     }
 
     /// `includes` of a string or an array.
@@ -447,7 +452,7 @@ impl Json for Js {
     }
 
     fn entries(&self) -> Vec<(String, Js)> {
-        if self.is_string() { Vec::new() } else { self.entries_of(self.keys()) }
+        self.entries_of(self.keys())
     }
 
     fn nested(&self) -> Vec<(String, Js)> {

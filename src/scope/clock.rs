@@ -41,7 +41,8 @@ impl Job {
 
     /// Milliseconds until the nearer deadline.
     pub fn time_left(&self) -> f64 {
-        (self.touched() + self.timeout()).min(self.started() + self.total()) - now()
+        let quiet_since = if self.pauses() > 0.0 { now() } else { self.touched() };
+        ((quiet_since + self.timeout()).min(self.started() + self.total()) - now()).max(0.0)
     }
 
     /// Stops the idle clock while the guard lives.

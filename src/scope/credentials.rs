@@ -84,10 +84,8 @@ pub fn secrets(url: &Js, header_sets: &[Js], issued: &Js) -> Js {
     let all = Js::array();
     let add = |name: &Js, value: &Js| {
         let shortest = if name.matches(CREDENTIAL_NAME) { MIN_CREDENTIAL_LENGTH } else { MIN_OTHER_LENGTH };
-        if value.len() >= shortest {
+        if value.is_string() && value.len() >= shortest {
             all.push(value);
-            all.push(&Js::root().call1("encodeURIComponent", value).or(value));
-            all.push(&value.call2("replaceAll", word("/"), word("\\/")));
         }
     };
     issued.items().for_each(|secret| add(word("secret"), &secret));

@@ -23,6 +23,7 @@ pub type Outcome = Result<Js>;
 type Work = Pin<Box<dyn Future<Output = Outcome>>>;
 
 record! {
+    /// Modules that need more of a job declare a further record over the same object.
     pub struct Job {
         scope: Scope,
         /// The scope's options.
@@ -34,6 +35,11 @@ record! {
         headers: Js,
         /// A token source or a provider.
         auth: Rare,
+        /// The token, and any signed headers, of its latest request.
+        token / set_token: Js = "sentToken",
+        signed / set_signed: Js,
+        /// W3C trace context for `_meta`.
+        trace / set_trace: Rare,
         promise / set_promise: Js,
         /// Resolved with a failure to stop the job, or rejected with what an async callback threw.
         stopper / set_stopper: Deferred,
@@ -85,6 +91,7 @@ impl Job {
         helper.set_timeout(helper.timeout().max(self.timeout()));
         helper.set_total(helper.total().max(self.total()));
         helper.set_farewell(self.farewell());
+        helper.set_token(&self.token());
         helper
     }
 
@@ -92,6 +99,11 @@ impl Job {
         self.set("headers", &other.get("headers"));
         self.set("auth", &other.get("auth"));
         self
+    }
+
+    /// Whether both have the same credentials, which a call's own headers can change.
+    pub fn acts_as(&self, other: &Job) -> bool {
+        self.headers().same(&other.headers())
     }
 
     pub fn into_farewell(self) -> Self {
@@ -181,7 +193,7 @@ impl Job {
     }
 
     pub fn check(&self) -> Result<()> {
-        self.failure().map_or(Ok(()), Err)
+        self.failure().map_or(Ok(()), |failure| Err(failure.copy()))
     }
 
     pub fn is_running(&self) -> bool {
@@ -216,7 +228,8 @@ impl Job {
     /// The outcome of this shared job.
     pub async fn join(&self) -> Outcome {
         let _waiter = self.share();
-        Settled::new(&self.promise()).await.map_err(|failure| Failure(failure).copy())
+        // Its secrets may not be those of the job that waits.
+        Settled::new(&self.promise()).await.map_err(|failure| self.publish(&Failure(failure)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! A link: what the handshake with an older server established.
 
-use super::Job;
+use super::{Job, credentials};
 use crate::host::{Js, NONE, Rare};
 
 record! {
@@ -35,6 +35,16 @@ impl Link {
         link.set_inboxes(&Js::map());
         link.set_listeners(&Js::set_of(NONE));
         link
+    }
+
+    /// With the scope's credentials, unless only the call that began the handshake has any.
+    pub fn opened_by(job: &Job) -> Self {
+        let scope = job.scope();
+        Self::new(if !job.holds("headers", &scope.get("headers")) && !credentials::has_any(&scope) {
+            job
+        } else {
+            &scope
+        })
     }
 
     pub fn is_http_sse(&self) -> bool {

@@ -50,10 +50,10 @@ impl Job {
 
     fn secrets(&self) -> Js {
         let scope = self.scope();
-        // A call can replace the scope's credentials, and a shared handshake can fail with either.
+        // A call can replace the scope's credentials, and a stream that it shares can fail with either.
         credentials::secrets(
             &scope.client().url(),
-            &[scope.get("headers"), self.headers(), scope.signed(), self.get("signed")],
+            &[scope.get("headers"), self.headers(), scope.signed(), self.signed()],
             &scope.secrets(),
         )
     }

@@ -24,6 +24,8 @@ record! {
         /// The session with an older server, once its handshake is done.
         link / set_link: Option<Link>,
         handshake / set_handshake: Option<Job>,
+        /// The list that tool calls wait for before they can validate.
+        listing / set_listing: Option<Job>,
         /// The latest request for a token.
         grant / set_grant: Option<Job>,
         /// The headers that a provider signed last.
@@ -37,6 +39,8 @@ record! {
         id_prefix / set_id_prefix: Rare = "idPrefix",
         /// Tokens and session ids.
         secrets / set_secrets: Rare,
+        /// The set of writes to the cache store that are under way.
+        writes / set_writes: Js,
         request_marker / set_request_marker: Rare = "marker",
     }
 }

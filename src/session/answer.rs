@@ -14,6 +14,7 @@ record! {
     /// The fields that a job has when it answers, or when the server asks things of it.
     struct Asked {
         server_id / set_server_id: Js = "serverId",
+        owner / set_owner: Asked,
         unanswered / set_unanswered: f64,
     }
 }
@@ -26,7 +27,7 @@ pub fn start(owner: &Job, link: Option<&Link>, message: &Js) {
     }
     let job = owner.helper("answer");
     Asked(job.0.clone()).set_server_id(&message.get("id"));
-    job.set("owner", owner);
+    Asked(job.0.clone()).set_owner(&asked);
     let (call, link, message) = (owner.clone(), link.cloned(), message.clone());
     // A request on a call's own stream is that call's: when the call fails, nobody wants the answer.
     let call = Some(call).filter(|call| call.request_id().is_present());
@@ -36,7 +37,7 @@ pub fn start(owner: &Job, link: Option<&Link>, message: &Js) {
     job.run_then(
         |job| respond(job, call, link, message),
         |job, outcome| {
-            let asked = Asked(job.get("owner"));
+            let asked = Asked(job.0.clone()).owner();
             asked.set_unanswered(asked.unanswered() - 1.0);
             outcome
         },

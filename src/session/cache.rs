@@ -10,9 +10,11 @@ use super::{
 use crate::{
     error::Result,
     host::{Js, now, word},
-    scope::{Job, limits::CACHE_BYTES},
+    scope::{Job, Link, limits::CACHE_BYTES},
     transport::current_token,
+    wire::method::READ_RESOURCE,
 };
+use core::mem::replace;
 
 const MAX_TTL_MS: f64 = 30.0 * 24.0 * 3_600_000.0;
 /// What an entry costs beside its key and text.
@@ -24,17 +26,23 @@ pub struct Freshness {
     asked_at: f64,
     expires: f64,
     is_public: bool,
+    /// The token that fetched it. A refresh may have replaced that since.
+    token: Js,
 }
 
 impl Freshness {
     pub fn new(job: &Job) -> Self {
-        Self { asked_at: job.client().tick(), expires: f64::INFINITY, is_public: true }
+        Self { asked_at: job.client().tick(), expires: f64::INFINITY, is_public: true, token: Js::none() }
     }
 
     pub fn include(&mut self, job: &Job, page: &Js) {
         let ttl = page.number("ttlMs", job.option("cacheTtl").number_or(0.0));
         self.expires = if ttl > 0.0 { self.expires.min(now() + ttl.min(MAX_TTL_MS)) } else { 0.0 };
         self.is_public &= page.says("cacheScope", "public");
+        let earlier = replace(&mut self.token, job.token());
+        if earlier.is_present() && !earlier.same(&self.token) {
+            self.expires = 0.0;
+        }
     }
 }
 
@@ -83,21 +91,32 @@ struct Place {
 }
 
 impl Place {
-    fn of(job: &Job, request: &Request, is_public: bool) -> Self {
+    fn of(job: &Job, request: &Request, is_public: bool, token: &Js) -> Self {
         let scope = job.scope();
         // Servers choose what to list by what the client can do.
         let key = Js::with("method", &request.method).and("params", &request.params).and("meta", &request.meta);
         let key = key.and("capabilities", &capabilities(job, true));
         if !is_public {
-            let token =
-                scope.grant().filter(|_| job.auth().is_present()).map_or(Js::none(), |grant| grant.get("token"));
-            key.set("owner", &Js::with("headers", &job.headers()).and("token", &token));
+            key.set("owner", &Js::with("headers", &job.headers()).and("token", token));
         }
         // A supplied `fetch` or a signing provider may add credentials that we cannot see.
         let sees_credentials = scope.option("fetch").is_absent() && !job.auth().has("sign");
-        // A resumed session has state of its own.
-        let is_shared = is_public || (sees_credentials && scope.id_prefix().is_absent());
+        // A resumed session has state of its own, and any session may have put some in a resource.
+        let has_state =
+            |link: Link| link.resumed() || (link.session_id().is_present() && request.method.is(READ_RESOURCE));
+        let is_shared = is_public || (sees_credentials && !scope.link().is_some_and(has_state));
         Self { shelf: Shelf(if is_shared { scope.client().0 } else { scope.0 }), key: key.json(), is_shared }
+    }
+
+    /// No entry empties the place.
+    fn set(&self, job: &Job, entry: Option<Entry>) {
+        match &entry {
+            Some(entry) => self.shelf.put(job, &self.key, entry),
+            None => drop(self.shelf.take(&self.key)),
+        }
+        if self.is_shared {
+            store::write(job, &self.key, entry);
+        }
     }
 }
 
@@ -105,14 +124,12 @@ impl Place {
 pub async fn find(job: &Job, request: &Request, items: &'static str) -> Result<Option<Js>> {
     let (client, has_store) = (job.client(), store::exists(job));
     let is_empty = !has_store && !client.has("cache") && !job.scope().has("cache");
-    if is_empty || job.call_option("cache").same(Js::from_bool(false)) {
+    if is_empty || is_bypassed(job) {
         return Ok(None);
     }
     for (source, is_public) in [("memory", true), ("memory", false), ("store", true), ("store", false)] {
-        if !is_public {
-            current_token(job).await?;
-        }
-        let place = Place::of(job, request, is_public);
+        let token = if is_public { Js::none() } else { current_token(job).await? };
+        let place = Place::of(job, request, is_public, &token);
         let entry = match source {
             "memory" => place.shelf.take(&place.key),
             _ if has_store && place.is_shared => store::read(job, &place.key).await,
@@ -134,18 +151,18 @@ fn is_fresh(job: &Job, request: &Request, entry: &Entry) -> bool {
     now() < entry.expires() && entry.asked_at() > job.client().changed().at(&request.method).number_or(0.0)
 }
 
+fn is_bypassed(job: &Job) -> bool {
+    job.call_options().holds("cache", Js::from_bool(false))
+}
+
 pub fn keep(job: &Job, request: &Request, result: &Js, freshness: &Freshness) {
-    // With the token being replaced just now, there is no telling whose result this is.
-    let is_ownerless = job.auth().is_present() && !job.get2("scope", "grant").flag("granted");
-    if freshness.expires <= now() || (is_ownerless && !freshness.is_public) {
-        return;
-    }
-    let entry = Entry::new(&result.json(), freshness.asked_at, freshness.expires);
-    if entry.text().is_present() && is_fresh(job, request, &entry) {
-        let place = Place::of(job, request, freshness.is_public);
-        place.shelf.put(job, &place.key, &entry);
-        if place.is_shared {
-            store::write(job, &place.key, Some(entry));
+    let entry = (freshness.expires > now()).then(|| Entry::new(&result.json(), freshness.asked_at, freshness.expires));
+    let entry = entry.filter(|entry| entry.text().is_present() && is_fresh(job, request, entry));
+    for is_public in [true, false] {
+        let entry = entry.clone().filter(|_| is_public == freshness.is_public);
+        // What a bypass went past is older than this result, and must not come back.
+        if entry.is_some() || is_bypassed(job) {
+            Place::of(job, request, is_public, &freshness.token).set(job, entry);
         }
     }
 }
@@ -162,7 +179,7 @@ pub fn invalidate(job: &Job, method: &'static str, params: &Js) {
     if store::exists(job) {
         let request = Request::of(method, params);
         for is_public in [true, false] {
-            store::write(job, &Place::of(job, &request, is_public).key, None);
+            Place::of(job, &request, is_public, &job.token()).set(job, None);
         }
     }
 }

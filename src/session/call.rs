@@ -4,8 +4,8 @@ use super::{
     input::Resumption,
     listen, lists, negotiate, reads,
     request::Request,
-    round_trip::notify,
     send::complete,
+    stream,
     tasks::{self, Waiting},
     tools,
 };
@@ -113,7 +113,7 @@ fn note_trace(job: &Job) -> Result<()> {
     if source.is_present() {
         let given = source.try_apply(NONE, NONE).map_err(|thrown| Kind::Callback.caused("trace threw: %", &thrown))?;
         for key in ["traceparent", "tracestate", "baggage"].into_iter().filter(|key| given.get(key).is_string()) {
-            job.set("trace", &job.get("trace").merged(&Js::with(key, &given.get(key))));
+            job.set_trace(&job.trace().merged(&Js::with(key, &given.get(key))));
         }
     }
     Ok(())
@@ -174,7 +174,7 @@ fn cancel_request(job: &Job, failure: &Failure) {
         return;
     };
     let params = Js::with("requestId", &id).and("reason", &failure.get("kind"));
-    job.helper("notifications/cancelled")
-        .into_farewell()
-        .run(|job| async move { notify(&job, &link, "notifications/cancelled", &params).await.map(|()| Js::none()) });
+    job.helper("notifications/cancelled").into_farewell().run(|job| async move {
+        stream::notify(&job, &link, "notifications/cancelled", &params).await.map(|()| Js::none())
+    });
 }

@@ -2,8 +2,8 @@
 
 use super::{
     request::{Request, capabilities, client_info, log_level},
-    round_trip::{notify, round_trip},
-    stream, verdict,
+    round_trip::round_trip,
+    stream,
 };
 use crate::{
     error::{Failure, Kind, Result},
@@ -19,28 +19,36 @@ use core::pin::pin;
 
 /// How long a server that may not speak HTTP+SSE at all gets to name its endpoint.
 const ENDPOINT_WAIT_MS: f64 = 5000.0;
+const LOG_LEVEL_WAIT_MS: f64 = 2000.0;
 
 /// The scope's link, made if need be.
 pub async fn link(job: &Job) -> Result<Link> {
-    let scope = job.scope();
-    if let Some(link) = current(job) {
-        return Ok(link);
+    loop {
+        if let Some(link) = current(job) {
+            return Ok(link);
+        }
+        let handshake = job.scope().handshake().filter(Job::is_joinable).unwrap_or_else(|| begin(job));
+        match handshake.join().await {
+            // Another call's own headers were refused. Each turn of this loop settles that call.
+            Err(failure) if failure.is(Kind::Auth) && !handshake.acts_as(job) => {}
+            outcome => return outcome.map(Link),
+        }
     }
-    let handshake = scope.handshake().filter(Job::is_joinable).unwrap_or_else(|| {
-        let handshake = job.helper("initialize");
-        // Clean-up must not begin a session that nothing would end.
-        handshake.set_farewell(false);
-        handshake.run_then(establish, |job, outcome| {
-            if let (Err(_), Some(link)) = (&outcome, job.link()) {
-                abandon(&link);
-                job.helper("DELETE").into_farewell().run(|job| async move { end_session(&job, &link).await });
-            }
-            outcome
-        });
-        scope.set_handshake(Some(&handshake));
-        handshake
+}
+
+fn begin(job: &Job) -> Job {
+    let handshake = job.helper("initialize");
+    // Clean-up must not begin a session that nothing would end.
+    handshake.set_farewell(false);
+    handshake.run_then(establish, |job, outcome| {
+        if let (Err(_), Some(link)) = (&outcome, job.link()) {
+            abandon(&link);
+            job.helper("DELETE").into_farewell().run(|job| async move { end_session(&job, &link).await });
+        }
+        outcome
     });
-    handshake.join().await.map(Link)
+    job.scope().set_handshake(Some(&handshake));
+    handshake
 }
 
 /// The scope's link, unless it has none or its HTTP+SSE stream is gone.
@@ -52,23 +60,32 @@ async fn establish(job: Job) -> Outcome {
     let client = job.client();
     let mut refused = None;
     loop {
-        let link = Link::new(&job);
+        let link = Link::opened_by(&job);
         job.set_link(Some(&link));
         let over_sse = refused.is_some() || client.era() == Era::Sse;
         if over_sse {
-            let patience = if refused.is_some() { ENDPOINT_WAIT_MS.min(job.time_left() / 2.0) } else { f64::INFINITY };
-            let connected = within(patience, pin!(stream::connect_http_sse(&job, &link))).await;
-            match (connected, refused.take()) {
-                (Some(Err(failure)), None) => return Err(failure),
-                (Some(Err(failure)), Some(first)) => return Err(most_telling(first, failure)),
-                (None, Some(first)) => return Err(first),
-                _ => {}
+            let patience = if client.pinned() && refused.is_none() {
+                f64::INFINITY
+            } else {
+                ENDPOINT_WAIT_MS.min(job.time_left() / 2.0)
+            };
+            let silent = || {
+                Err(Kind::Protocol
+                    .because("the event stream names no endpoint")
+                    .with("status", &Js::from_number(200.0)))
+            };
+            if let Err(failure) =
+                within(patience, pin!(stream::connect_http_sse(&job, &link))).await.unwrap_or_else(silent)
+            {
+                return Err(match refused {
+                    Some(first) => most_telling(first, failure),
+                    None => failure,
+                });
             }
         }
         match greet(&job, &link).await {
             Ok(()) => {
                 job.scope().set_link(Some(&link));
-                verdict::remember(&job, if over_sse { Era::Sse } else { Era::Legacy });
                 return Ok(link.0);
             }
             Err(failure) if !over_sse && link.revision().is_absent() && may_be_http_sse(&job, &failure) => {
@@ -98,14 +115,14 @@ async fn greet(job: &Job, link: &Link) -> Result<()> {
     }
     link.set_revision(&revision);
     link.set_greeting(&greeting);
-    notify(job, link, "notifications/initialized", NONE).await?;
+    stream::notify(job, link, "notifications/initialized", NONE).await?;
     let level = log_level(job);
     if level.is_present() && greeting.get("capabilities").has("logging") {
         // Logs are not worth a failed call.
-        if let Err(failure) =
-            round_trip(job, Some(link), &Request::of("logging/setLevel", &Js::with("level", &level))).await
-        {
-            job.remark("warning", &failure.reason());
+        let request = Request::of("logging/setLevel", &Js::with("level", &level));
+        let patience = LOG_LEVEL_WAIT_MS.min(job.time_left() / 2.0);
+        if !matches!(within(patience, pin!(round_trip(job, Some(link), &request))).await, Some(Ok(_))) {
+            job.remark("warning", word("the server did not take the log level"));
         }
     }
     Ok(())

@@ -46,7 +46,7 @@ pub async fn next_request(job: &Job, request: &Request, asking: &Js, given: &Js)
     let more = Js::object();
     more.set("inputResponses", if requests.is_present() { &responses } else { NONE });
     more.set("requestState", if state.is_present() { &state } else { NONE });
-    Ok(request.with(&more))
+    Ok(Request { continues_modern: true, ..request.with(&more) })
 }
 
 /// A response for each of `requests`, from `given` or else a handler. `context` goes into a `PendingInput`.

@@ -55,8 +55,7 @@ async fn over_link(listener: &Listener, link: &Link) -> Outcome {
     let _leave = Undo::new(&listeners, "delete", job);
     let reader = stream::shared(job, link);
     let _sharing = reader.share();
-    stream::opened(job, &reader, STREAM_PATIENCE_MS).await;
-    reader.check().map_err(|failure| failure.copy())?;
+    stream::surely_opened(job, &reader, STREAM_PATIENCE_MS).await?;
 
     let (capabilities, filter) = (link.greeting().get("capabilities"), listener.filter());
     let granted = Js::with(URIS, &filter.get(URIS));

@@ -1,4 +1,4 @@
-//! Finds the server's revision by sending the real request first. docs/architecture.md has the table.
+//! Finds the server's revision by sending the real request first. docs/revisions.md has the table.
 
 use super::{
     changes::is_accepted,
@@ -16,7 +16,7 @@ use crate::{
         revision::{LEGACY, MODERN, Refusal},
     },
 };
-use core::pin::pin;
+use core::{mem::take, pin::pin};
 
 pub enum Route {
     /// The request went out in the modern form, and this is its result.
@@ -34,6 +34,10 @@ record! {
 }
 
 pub async fn negotiate(job: &Job, request: &Request) -> Result<Route> {
+    // A server that speaks both eras may have been greeted meanwhile. In the older form a tool would start over.
+    if request.continues_modern {
+        return ask_modern(job, request).await.map(Route::Answered);
+    }
     if let Some(link) = handshake::current(job) {
         return Ok(Route::Linked(link));
     }
@@ -43,7 +47,7 @@ pub async fn negotiate(job: &Job, request: &Request) -> Result<Route> {
             Err(failure) if !job.client().pinned() && contradicts_verdict(&failure) => {
                 verdict::remember(job, Era::Unknown)
             }
-            linked => return linked.map(Route::Linked),
+            linked => return linked.map(|link| linked_for(job, link, verdict::LIFETIME_MS)),
         }
     }
     let probe = (era == Era::Unsettled && !request.method.is(DISCOVER)).then(|| Request::of(DISCOVER, NONE));
@@ -59,6 +63,11 @@ pub async fn negotiate(job: &Job, request: &Request) -> Result<Route> {
     detect(job, request, if probe.is_some() { Era::Unknown } else { era }).await
 }
 
+fn linked_for(job: &Job, link: Link, lifetime_ms: f64) -> Route {
+    verdict::remember_for(job, if link.is_http_sse() { Era::Sse } else { Era::Legacy }, lifetime_ms);
+    Route::Linked(link)
+}
+
 fn contradicts_verdict(failure: &Failure) -> bool {
     matches!(failure.status(), 200..=299 | 400 | 404 | 405) && !failure.is(Kind::Network)
 }
@@ -68,10 +77,10 @@ async fn detect(job: &Job, request: &Request, era: Era) -> Result<Route> {
     let had_run = job.may_have_run();
     let outcome = if era == Era::Unsettled {
         // Some older servers never answer what they do not know, so half of the time is kept for a handshake.
-        let outcome = within(job.time_left() / 2.0, pin!(ask_modern(job, request, had_run))).await;
+        let outcome = within(job.time_left() / 2.0, pin!(ask_modern(job, request))).await;
         outcome.unwrap_or_else(|| Err(Kind::Timeout.because("no response to server/discover")))
     } else {
-        ask_modern(job, request, had_run).await
+        ask_modern(job, request).await
     };
     let failure = match outcome {
         Ok(result)
@@ -93,9 +102,6 @@ async fn detect(job: &Job, request: &Request, era: Era) -> Result<Route> {
         }
         Err(failure) => failure,
     };
-    if failure.refusal().proves_not_run() {
-        job.set_may_have_run(had_run);
-    }
     let client = job.client();
     let is_guess = request.traits.safe && client.era() != Era::Modern;
     let falls_back = match failure.refusal() {
@@ -121,7 +127,9 @@ async fn detect(job: &Job, request: &Request, era: Era) -> Result<Route> {
         Refusal::Ambiguous if request.method.is(DISCOVER) => true,
         Refusal::Ambiguous => {
             let is_the_door = draws_the_same(job, None, DISCOVER, &failure).await;
-            job.set_may_have_run(had_run || !is_the_door);
+            if is_the_door {
+                job.set_may_have_run(had_run);
+            }
             is_the_door
         }
         Refusal::Answered => is_guess && request.traits.modern_only,
@@ -133,7 +141,9 @@ async fn detect(job: &Job, request: &Request, era: Era) -> Result<Route> {
     }
     Attempts(job.0.clone()).set_guessed(true);
     job.remark("fallback", &Js::fill("%; trying initialize", &failure.reason(), NONE));
-    handshake::link(job).await.map(Route::Linked).map_err(|fallback| {
+    // A server that speaks both eras may only have had a bad moment.
+    let lifetime = if failure.refusal() == Refusal::Inconclusive { verdict::GUESS_MS } else { verdict::LIFETIME_MS };
+    handshake::link(job).await.map(|link| linked_for(job, link, lifetime)).map_err(|fallback| {
         if fallback.refusal() == Refusal::Version && is_supported(&fallback, MODERN) {
             verdict::remember(job, Era::Modern);
         }
@@ -142,15 +152,16 @@ async fn detect(job: &Job, request: &Request, era: Era) -> Result<Route> {
 }
 
 /// Sends the modern form, again if the server refuses its version and yet lists it.
-async fn ask_modern(job: &Job, request: &Request, had_run: bool) -> Outcome {
-    let mut may_repeat = true;
+pub async fn ask_modern(job: &Job, request: &Request) -> Outcome {
+    let (had_run, mut may_repeat) = (job.may_have_run(), true);
     loop {
-        match round_trip(job, None, request).await {
-            Err(failure) if failure.refusal() == Refusal::Version && is_supported(&failure, MODERN) && may_repeat => {
-                may_repeat = false;
-                job.set_may_have_run(had_run);
-            }
+        let failure = match round_trip(job, None, request).await {
+            Err(failure) if failure.refusal().proves_not_run() => failure,
             outcome => return outcome,
+        };
+        job.set_may_have_run(had_run);
+        if failure.refusal() != Refusal::Version || !is_supported(&failure, MODERN) || !take(&mut may_repeat) {
+            return Err(failure);
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     scope::{Job, Link},
     transport::Outgoing,
     wire::{
-        header::encoded,
+        header::needs_wrapping,
         method::{CALL_TOOL, Method},
         revision::MODERN,
     },
@@ -17,6 +17,10 @@ pub struct Request {
     pub method: Js,
     pub traits: Method,
     pub is_tool_call: bool,
+    /// It goes on from a modern result, so it has no older form.
+    pub continues_modern: bool,
+    /// An older server that takes tasks must be asked to run it as one.
+    pub needs_task: bool,
     /// The params as JSON text, without `_meta`. The caller's object may change after the call.
     pub params: Js,
     /// The caller's `_meta`.
@@ -36,9 +40,9 @@ impl Request {
         for layer in [&copy.rare("_meta"), more_meta] {
             if layer.is_present() {
                 meta = meta.merged(&object_text(layer)?.parsed());
-                copy.set("_meta", NONE);
             }
         }
+        copy.set("_meta", NONE);
         let (traits, arguments) = (Method::named(name), copy.get("arguments"));
         if traits.takes_input
             && arguments.is_present()
@@ -50,23 +54,28 @@ impl Request {
         if let Some(key) = traits.named_by.filter(|_| !subject.is_string()) {
             return Err(Kind::Usage.about("params.% must be a string", word(key)));
         }
-        let (params, is_tool_call) = (object_text(&copy)?, name == CALL_TOOL);
-        Ok(Self { method: method.clone(), traits, is_tool_call, params, meta, subject, mirrored: Js::none() })
+        Ok(Self { meta, ..Self::assemble(method, name, object_text(&copy)?, subject) })
     }
 
     /// One of our own, whose params are plain data.
     pub fn of(method: &'static str, params: &Js) -> Self {
-        let traits = Method::named(method);
-        let subject = traits.named_by.map_or(Js::none(), |key| params.get(key));
-        let params = params.json().or(word("{}"));
+        let subject = Method::named(method).named_by.map_or(Js::none(), |key| params.get(key));
+        Self::assemble(word(method), method, params.json().or(word("{}")), subject)
+    }
+
+    fn assemble(method: &Js, name: &str, params: Js, subject: Js) -> Self {
+        let (method, traits, is_tool_call) = (method.clone(), Method::named(name), name == CALL_TOOL);
+        let (meta, mirrored) = (Js::none(), Js::none());
         Self {
-            method: word(method).clone(),
+            method,
             traits,
-            is_tool_call: false,
+            is_tool_call,
+            continues_modern: false,
+            needs_task: false,
             params,
-            meta: Js::none(),
+            meta,
             subject,
-            mirrored: Js::none(),
+            mirrored,
         }
     }
 
@@ -98,7 +107,7 @@ impl Request {
     fn full_meta(&self, job: &Job, modern: bool, id: &Js) -> Js {
         // Progress restarts the clock, so a tool call asks for it even when the caller does not listen.
         let wants_progress = self.is_tool_call || job.call_option("onProgress").is_present();
-        let trace = job.rare("trace");
+        let trace = job.trace();
         if !(modern || wants_progress || self.meta.is_present() || trace.is_present()) {
             return Js::none();
         }
@@ -134,10 +143,10 @@ pub fn envelope(id: &Js) -> Js {
 
 pub fn header_value(text: &Js) -> Js {
     // An ordinary name need not be copied into wasm to be checked.
-    if text.matches(r"^[\w./-]+$") {
+    if text.matches(r"^[\w./-]+$") || !needs_wrapping(text.to_rust().as_bytes()) {
         return text.clone();
     }
-    encoded(text.to_rust().as_bytes()).map_or_else(|| text.clone(), |wrapped| Js::decode(&wrapped))
+    Js::fill("=?base64?%?=", &text.base64(), NONE)
 }
 
 pub fn client_info(job: &Job) -> Js {

@@ -1,14 +1,8 @@
 //! One request and its response, in a known revision, with no second try.
 
-use super::{
-    backoff::backoff,
-    inbound,
-    inbox::Inbox,
-    request::{Request, envelope},
-    stream,
-};
+use super::{backoff::backoff, inbound, inbox::Inbox, request::Request, stream};
 use crate::{
-    error::{Failure, Kind, Result},
+    error::{Failure, Kind},
     host::{Js, sleep, word},
     scope::{Job, Link, Outcome},
     transport::{self, Messages, Outgoing},
@@ -17,7 +11,6 @@ use crate::{
         header::SESSION_ID,
     },
 };
-use alloc::vec::Vec;
 use core::{future::poll_fn, pin::pin, task::Poll};
 
 /// Resumptions in a row that may bring no new event.
@@ -25,6 +18,10 @@ const MAX_FRUITLESS_RESUMES: u32 = 3;
 
 /// With no link the request has the modern form.
 pub async fn round_trip(job: &Job, link: Option<&Link>, request: &Request) -> Outcome {
+    if let Some(reader) = link.filter(|link| link.is_http_sse()).and_then(Link::stream) {
+        // No response could come.
+        reader.check()?;
+    }
     let id = job.scope().next_id();
     job.set_link(link);
     job.set_request_id(&id);
@@ -58,7 +55,7 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
         stream::release(job, link, messages);
         return core::future::pending().await;
     }
-    let (mut resumes, mut resumed_from) = (0, Vec::new());
+    let (mut resumes, mut previous) = (0, None);
     // An error under an id that is not ours. If nothing else comes, it was the response.
     let mut stray_error = None;
     loop {
@@ -83,11 +80,12 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
             Err(failure) => failure,
         };
         // 2025-11-25, Transports, "Resumability and Redelivery": a closed connection is not yet a failed request.
-        let events = messages.events.as_ref().filter(|events| !events.last_id.is_empty() && failure.is(Kind::Network));
+        let events = messages.events.take().filter(|events| !events.last_id.is_empty() && failure.is(Kind::Network));
         let (Some(link), Some(events)) = (link, events) else { return Err(failure) };
-        if events.last_id != resumed_from {
-            (resumes, resumed_from) = (0, events.last_id.clone());
+        if events.has_moved_on(previous.as_ref()) {
+            resumes = 0;
         }
+        let events = &*previous.insert(events);
         messages = loop {
             let delay = events.retry_ms.map_or_else(|| backoff(resumes), f64::from);
             resumes += 1;
@@ -98,15 +96,9 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
             sleep(delay).await;
             match stream::get(job, link, Some(events)).await {
                 Ok(resumed) => break resumed,
-                Err(refusal) if refusal.retryable() => {}
+                Err(refusal) if stream::may_pass(&refusal) => {}
                 Err(_) => return Err(failure),
             }
         };
     }
-}
-
-/// Posts a notification.
-pub async fn notify(job: &Job, link: &Link, method: &'static str, params: &Js) -> Result<()> {
-    let message = envelope(&Js::none()).and("method", word(method)).and("params", params);
-    stream::tell(job, Some(link), &message).await
 }

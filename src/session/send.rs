@@ -4,7 +4,7 @@ use super::{
     backoff::backoff,
     changes::is_accepted,
     handlers, handshake,
-    negotiate::{Route, draws_the_same, negotiate},
+    negotiate::{Route, ask_modern, draws_the_same, negotiate},
     request::Request,
     round_trip::round_trip,
     stream, verdict,
@@ -58,13 +58,19 @@ async fn attempt(job: &Job, request: &Request) -> Outcome {
         if request.traits.modern_only {
             return Ok(Js::none());
         }
+        let takes_tasks = || link.greeting().get("capabilities").has("tasks");
+        // An older session without tasks cannot know this one, so it is the extension's.
+        if request.traits.named_by == Some("taskId") && !takes_tasks() && !job.client().pinned() {
+            return ask_modern(job, request).await;
+        }
+        let as_task = (request.needs_task && takes_tasks()).then(|| request.with(&Js::with("task", &Js::object())));
         if handlers::any(job) && !link.streamless() && !job.farewell() {
             let reader = stream::shared(job, &link);
             stream::keep(&reader);
             stream::opened(job, &reader, STREAM_PATIENCE_MS).await;
         }
         let had_run = job.may_have_run();
-        let failure = match round_trip(job, Some(&link), request).await {
+        let failure = match round_trip(job, Some(&link), as_task.as_ref().unwrap_or(request)).await {
             Err(failure) if is_session_lost(job, &link, &failure).await => failure,
             outcome => return outcome,
         };

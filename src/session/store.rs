@@ -49,11 +49,11 @@ pub fn write(job: &Job, key: &Js, entry: Option<Entry>) {
     }
     // A flood of notifications must not become a flood of deletions.
     let (scope, method) = (job.scope(), if entry.is_some() { "put" } else { "delete" });
-    let (writes, write) = (scope.get("writes").or(&Js::set_of(NONE)), word(method).clone().plus(key));
+    let (writes, write) = (scope.writes().or(&Js::set_of(NONE)), word(method).clone().plus(key));
     if writes.contains(&write) || writes.number("size", 0.0) >= MAX_WRITES {
         return;
     }
-    scope.set("writes", &writes.call1("add", &write));
+    scope.set_writes(&writes.call1("add", &write));
     let (key, done) = (key.clone(), Undo::new(&writes, "delete", &write));
     job.helper("cacheStore").into_farewell().run(|job| async move {
         let _done = done;

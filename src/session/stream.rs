@@ -1,6 +1,6 @@
 //! Streams that no call is reading: an older server's GET stream, and the tail of a reply.
 
-use super::{backoff::backoff, changes, inbound, inbox};
+use super::{backoff::backoff, changes, inbound, inbox, request::envelope};
 use crate::{
     error::{Failure, Kind, Result},
     host::{Deferred, Js, NONE, now, sleep, within, word},
@@ -8,6 +8,7 @@ use crate::{
     transport::{self, Messages, Outgoing},
     wire::sse::Parser,
 };
+use core::mem::replace;
 
 /// How long the rest of a reply may take. One that ends by itself leaves its connection fit for the next request.
 const LINGER_MS: f64 = 50.0;
@@ -21,6 +22,8 @@ record! {
     struct Reader {
         /// Resolved when the stream is first open, or has failed for good.
         opening / set_opening: Deferred,
+        /// An attempt to open it has failed.
+        faltered / set_faltered: bool,
         /// A call has already waited for that.
         awaited / set_awaited: bool,
     }
@@ -43,11 +46,20 @@ pub async fn get(job: &Job, link: &Link, previous: Option<&Parser>) -> Result<Me
     Ok(messages)
 }
 
+/// Whether another GET may succeed. 409 comes from a server that has not yet noticed the end of the last one.
+pub fn may_pass(failure: &Failure) -> bool {
+    failure.retryable() || failure.status() == 409
+}
+
 /// Posts a message that gets no response. Any 2xx accepts it.
 pub async fn tell(job: &Job, link: Option<&Link>, message: &Js) -> Result<()> {
     let response = transport::send(job, &Outgoing::post(job, link, message.json())).await?;
     release(job, link, Messages::new(job, response));
     Ok(())
+}
+
+pub async fn notify(job: &Job, link: &Link, method: &'static str, params: &Js) -> Result<()> {
+    tell(job, Some(link), &envelope(NONE).and("method", word(method)).and("params", params)).await
 }
 
 /// Lets go of a reply, off the caller's path.
@@ -110,25 +122,42 @@ pub async fn opened(job: &Job, reader: &Job, patience_ms: f64) {
     }
 }
 
+/// Like `opened`, but a stream that was refused is waited for until it opens or is given up.
+pub async fn surely_opened(job: &Job, reader: &Job, patience_ms: f64) -> Result<()> {
+    opened(job, reader, patience_ms).await;
+    let fields = Reader(reader.0.clone());
+    if fields.faltered() {
+        let _ = fields.opening().settled().await;
+    }
+    reader.check()
+}
+
 async fn keep_reading(job: Job, link: Link) -> Outcome {
-    let (mut previous, mut reconnects) = (None, 0);
+    let (mut previous, mut reconnects) = (None::<Parser>, 0);
     loop {
         let began = now();
         let failure = match get(&job, &link, previous.as_ref()).await {
             Ok(mut messages) => {
                 Reader(job.0.clone()).opening().resolve(NONE);
                 let failure = pump(&job, Some(&link), &mut messages).await;
-                previous = messages.events.take();
-                changes::note_gap(&job);
-                if now() - began > HEALTHY_MS {
+                let before = replace(&mut previous, messages.events.take());
+                // A server may end each stream early, with a new id and a delay, to be polled.
+                let is_polled = previous
+                    .as_ref()
+                    .is_some_and(|events| events.retry_ms.is_some() && events.has_moved_on(before.as_ref()));
+                if is_polled || now() - began > HEALTHY_MS {
                     reconnects = 0;
                 }
+                changes::note_gap(&job);
                 failure
             }
-            Err(failure) => failure,
+            Err(failure) => {
+                Reader(job.0.clone()).set_faltered(true);
+                failure
+            }
         };
-        if !failure.retryable() || reconnects == MAX_RECONNECTS {
-            link.set_streamless(matches!(failure.status(), 200..=299 | 400 | 404 | 405));
+        if !may_pass(&failure) || reconnects == MAX_RECONNECTS {
+            link.set_streamless(!may_pass(&failure));
             job.stop(&failure);
             return Err(failure);
         }
@@ -158,12 +187,17 @@ pub async fn connect_http_sse(job: &Job, link: &Link) -> Result<()> {
     let (reader, link) = (reader_for(job, link), link.clone());
     keep(&reader);
     Reader(reader.0.clone()).set_awaited(true);
-    reader.run(|reader| async move {
+    reader.set_link(Some(&link));
+    reader.run_then(
+        |reader| async move { Err(pump(&reader, Some(&link), &mut messages).await) },
         // Nothing can be resumed, so the session ends with its stream.
-        let failure = pump(&reader, Some(&link), &mut messages).await;
-        reader.stop(&failure);
-        inbox::fail_all(&link, &failure);
-        Err(failure)
-    });
+        |reader, outcome| {
+            if let (Err(failure), Some(link)) = (&outcome, reader.link()) {
+                reader.stop(failure);
+                inbox::fail_all(&link, failure);
+            }
+            outcome
+        },
+    );
     Ok(())
 }

@@ -38,6 +38,8 @@ pub async fn wait(job: &Job, request: &Request, mut task: Js, mut given: Js) -> 
     Waiting(job.0.clone()).set_task_id(&id);
     let (params, answered) = (Js::with("taskId", &id), Js::set_of(NONE));
     let mut is_polled = false;
+    let continues_modern = task.has("resultType") || given.is_present();
+    let about = |method, params: &Js| Request { continues_modern, ..Request::of(method, params) };
     loop {
         let status = task.get("status");
         let is_working = status.is("working");
@@ -54,14 +56,14 @@ pub async fn wait(job: &Job, request: &Request, mut task: Js, mut given: Js) -> 
                 let responses = input::gather(job, request, &requests, &given, &params).await?;
                 given = Js::none();
                 job.set_may_have_run(true);
-                fetch(job, &Request::of(UPDATE_TASK, &params.merged(&Js::with("inputResponses", &responses)))).await?;
+                fetch(job, &about(UPDATE_TASK, &params.merged(&Js::with("inputResponses", &responses)))).await?;
             } else if is_working || is_polled {
                 let _pause = job.pause();
                 sleep(task.number("pollIntervalMs", task.number("pollInterval", DEFAULT_POLL_MS)).max(MIN_POLL_MS))
                     .await;
             }
         }
-        task = fetch(job, &Request::of(method, &params)).await?;
+        task = fetch(job, &about(method, &params)).await?;
         if method != GET_TASK {
             return Ok(task);
         }
@@ -104,7 +106,8 @@ fn unanswered(requests: &Js, answered: &Js) -> Js {
 pub fn cancel(job: &Job) {
     let waiting = Waiting(job.0.clone());
     if waiting.owns_task() && waiting.task_id().is_present() {
-        let request = Request::of(CANCEL_TASK, &Js::with("taskId", &waiting.task_id()));
+        let params = Js::with("taskId", &waiting.task_id());
+        let request = Request { continues_modern: job.link().is_none(), ..Request::of(CANCEL_TASK, &params) };
         job.helper(CANCEL_TASK).into_farewell().run(|job| async move { fetch(&job, &request).await });
     }
 }

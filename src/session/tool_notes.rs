@@ -36,6 +36,10 @@ pub fn learn(job: &Job, result: &Js, noteworthy: bool) {
     let (scope, all) = (job.scope(), Js::map());
     scope.set_tools(&all);
     scope.client().set_tools(&all);
+    // That name is ours.
+    if result.has("dropped") {
+        result.remove("dropped");
+    }
     let validates = job.has_option("validator");
     if !noteworthy && !validates {
         return;

@@ -27,6 +27,7 @@ pub async fn converse(job: &Job, request: &Request, resumption: Option<&Resumpti
         }
         if request.is_tool_call {
             request.mirrored = tool_notes::mirrored(job, &request)?;
+            request.needs_task = tool_notes::of(job, &request.subject).needs_task();
         }
         result = match send(job, &request).await {
             Ok(result) if request.traits.takes_input && result.says("resultType", "input_required") => result,
@@ -47,13 +48,7 @@ pub async fn converse(job: &Job, request: &Request, resumption: Option<&Resumpti
 /// With `waits` false, a task comes back as `{ task }` and a result as `{ result }`.
 pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>, waits: bool) -> Outcome {
     if request.is_tool_call && job.scope().tools().is_absent() {
-        let listing = || Request::of(TOOLS.method, NONE);
-        if job.has_option("validator") {
-            lists::list(job, &TOOLS, &listing(), true).await?;
-        } else if store::exists(job) && job.client().tools().is_absent() {
-            job.client().set_tools(&Js::map());
-            lists::cached(job, &TOOLS, &listing()).await?;
-        }
+        learn_tools(job).await?;
     }
     let notes = tool_notes::of(job, &request.subject);
     if notes.fault().is_present() {
@@ -63,9 +58,7 @@ pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>,
         Some(from) if from.pending.has("taskId") => (from.pending.clone(), from.responses.clone()),
         _ if !request.is_tool_call => (Js::with("taskId", &request.subject), Js::none()),
         _ => {
-            let as_task =
-                (notes.needs_task() && takes_legacy_tasks(job)).then(|| request.with(&Js::with("task", &Js::object())));
-            let result = converse(job, as_task.as_ref().unwrap_or(request), resumption).await?;
+            let result = converse(job, request, resumption).await?;
             match tasks::created(job, &result) {
                 Some(task) if waits => {
                     Waiting(job.0.clone()).set_owns_task(true);
@@ -80,10 +73,23 @@ pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>,
     checked(job, &notes.output_schema(), tasks::wait(job, request, task, given).await?)
 }
 
-fn takes_legacy_tasks(job: &Job) -> bool {
-    job.scope()
-        .link()
-        .is_some_and(|link| link.greeting().get2("capabilities", "tasks").get2("requests", "tools").has("call"))
+/// A validator needs this session's list. Otherwise a stored one is taken if it is there, for its mirrors.
+async fn learn_tools(job: &Job) -> Result<()> {
+    let request = || Request::of(TOOLS.method, NONE);
+    if job.has_option("validator") {
+        let listing = job.scope().listing().filter(|listing| listing.is_joinable() && listing.acts_as(job));
+        let listing = listing.unwrap_or_else(|| {
+            let listing = job.helper(TOOLS.method);
+            listing.run(|listing| async move { lists::list(&listing, &TOOLS, &request(), true).await });
+            job.scope().set_listing(Some(&listing));
+            listing
+        });
+        listing.join().await?;
+    } else if store::exists(job) && job.client().tools().is_absent() {
+        job.client().set_tools(&Js::map());
+        lists::cached(job, &TOOLS, &request()).await?;
+    }
+    Ok(())
 }
 
 fn checked(job: &Job, output_schema: &Js, result: Js) -> Outcome {

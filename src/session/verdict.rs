@@ -7,7 +7,9 @@ use crate::{
 };
 
 /// After this a verdict is found again, so that a server that has learned the modern revision gets to use it.
-const LIFETIME_MS: f64 = 3_600_000.0;
+pub const LIFETIME_MS: f64 = 3_600_000.0;
+/// For a verdict that rests on a failure which proved nothing.
+pub const GUESS_MS: f64 = 60_000.0;
 const STORE_KEY: &str = "era";
 
 pub async fn recall(job: &Job) -> Era {
@@ -32,11 +34,15 @@ pub async fn recall(job: &Job) -> Era {
 }
 
 pub fn remember(job: &Job, era: Era) {
+    remember_for(job, era, LIFETIME_MS);
+}
+
+pub fn remember_for(job: &Job, era: Era, lifetime_ms: f64) {
     let client = job.client();
     if client.pinned() || client.era() == era {
         return;
     }
-    let (name, expires) = (word(era.name()), now() + LIFETIME_MS);
+    let (name, expires) = (word(era.name()), now() + lifetime_ms);
     client.set_verdict(name);
     client.set_verdict_expires(expires);
     if !matches!(era, Era::Unknown | Era::Unsettled) {

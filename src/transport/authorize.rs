@@ -20,6 +20,9 @@ pub async fn send(job: &Job, outgoing: &Outgoing) -> Result<Response> {
             scope.set_nonce(&response.header("dpop-nonce").or(&scope.nonce()));
         }
         if response.status < 300 {
+            if grant.is_some() {
+                job.set_token(&token);
+            }
             return Ok(response);
         }
         let failure = refusal::read(job, response, &outgoing.id).await;

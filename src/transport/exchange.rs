@@ -90,6 +90,10 @@ fn fetch(job: &Job, outgoing: &Outgoing, url: &Js, credentials: &Js, signal: &Js
 
 fn never_connected(thrown: &Js) -> bool {
     let root = root_cause(thrown);
+    // A server that runs inside a supplied `fetch` may fail with a refused connection of its own.
+    if !thrown.says("name", "TypeError") && !root.same(thrown) {
+        return false;
+    }
     root.says("syscall", "connect")
         || root.get("code").matches(NOT_CONNECTED)
         || root.get("message").matches(NOT_CONNECTED_IN_DENO)

@@ -43,6 +43,8 @@ pub struct Messages {
     containers: f64,
     /// The rest of a batch (2025-03-26).
     batch: Option<Items>,
+    /// Some data was not read as JSON, so there is no telling whom it was about.
+    pub skipped: bool,
     ended: bool,
     /// Why the stream broke, held back until what came before is delivered.
     broken: Option<Failure>,
@@ -62,6 +64,7 @@ impl Messages {
             containers: 0.0,
             batch: None,
             document: Document::default(),
+            skipped: false,
             ended: false,
             broken: None,
         }
@@ -158,11 +161,12 @@ impl Messages {
         let value = match event_type {
             EventType::Message => self.text.parsed(),
             EventType::Endpoint => return Some(self.text.clone()),
-            EventType::Other => return None,
+            EventType::Other => Js::none(),
         };
         if value.is_object() {
             return Some(value);
         }
+        self.skipped |= value.is_absent();
         self.batch = value.is_array().then(|| value.items());
         None
     }

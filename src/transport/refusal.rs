@@ -43,7 +43,7 @@ pub async fn read(job: &Job, response: Response, id: &Js) -> Failure {
         ),
     };
     failure.set_echoed(echoed);
-    failure.set_cut_short(found.is_none() && !messages.document.is_prose());
+    failure.set_cut_short((found.is_none() || messages.skipped) && !messages.document.is_prose());
     failure.set_retryable(is_passing(status) && !(status == 500 && echoed));
     let response = &messages.response;
     let failure = response

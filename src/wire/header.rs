@@ -1,8 +1,5 @@
 //! Which header names and values may be sent, and how MCP encodes the rest.
 
-use alloc::{vec, vec::Vec};
-use base64ct::{Base64, Encoding};
-
 pub const AUTHORIZATION: &str = "authorization";
 pub const PROTOCOL_VERSION: &str = "mcp-protocol-version";
 pub const SESSION_ID: &str = "mcp-session-id";
@@ -27,21 +24,10 @@ pub fn value_fault(value: &str) -> Option<&'static str> {
     })
 }
 
-/// The base64 form of an `Mcp-Name` or `Mcp-Param-*` value, or `None` if it can go as it is.
+/// Whether an `Mcp-Name` or `Mcp-Param-*` value must go as `=?base64?…?=`.
 /// 2026-07-28, Streamable HTTP, "Value Encoding".
-pub fn encoded(value: &[u8]) -> Option<Vec<u8>> {
-    const OPEN: &[u8] = b"=?base64?";
-    const CLOSE: &[u8] = b"?=";
+pub fn needs_wrapping(value: &[u8]) -> bool {
     let printable = value.iter().all(|byte| matches!(byte, b' '..=b'~'));
     let padded = value.first() == Some(&b' ') || value.last() == Some(&b' ');
-    if printable && !padded && !(value.starts_with(OPEN) && value.ends_with(CLOSE)) {
-        return None;
-    }
-    let mut digits = vec![0; Base64::encoded_len(value)];
-    Base64::encode(value, &mut digits).ok()?;
-    let mut wrapped = Vec::new();
-    for part in [OPEN, &digits, CLOSE] {
-        wrapped.extend_from_slice(part);
-    }
-    Some(wrapped)
+    !printable || padded || (value.starts_with(b"=?base64?") && value.ends_with(b"?="))
 }

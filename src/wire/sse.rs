@@ -103,6 +103,11 @@ impl Parser {
         self.retry_ms = previous.retry_ms;
     }
 
+    /// Whether there is an event id that the connection before did not end with.
+    pub fn has_moved_on(&self, previous: Option<&Self>) -> bool {
+        !self.last_id.is_empty() && previous.is_none_or(|previous| previous.last_id != self.last_id)
+    }
+
     /// The type of the event that the stream ended in the middle of.
     pub fn unfinished(&self) -> EventType {
         self.event_type

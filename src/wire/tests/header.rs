@@ -1,31 +1,25 @@
 //! Header names, values and their encoding.
 
 use super::{damaged, for_seeds, phrase, properties::header_value_survives};
-use crate::wire::header::{encoded, is_token, is_token_byte, value_fault};
+use crate::wire::header::{is_token, is_token_byte, needs_wrapping, value_fault};
 
 /// 2026-07-28, Streamable HTTP, "Encoding examples".
 #[test]
-fn encodes_the_examples_of_the_specification() {
-    for (value, expected) in [
-        ("us-west1", None),
-        ("Hello, 世界", Some("=?base64?SGVsbG8sIOS4lueVjA==?=")),
-        (" padded ", Some("=?base64?IHBhZGRlZCA=?=")),
-        ("line1\nline2", Some("=?base64?bGluZTEKbGluZTI=?=")),
-        ("=?base64?literal?=", Some("=?base64?PT9iYXNlNjQ/bGl0ZXJhbD89?=")),
-    ] {
-        assert_eq!(encoded(value.as_bytes()).as_deref(), expected.map(str::as_bytes), "{value}");
+fn wraps_the_examples_of_the_specification() {
+    for value in ["Hello, 世界", " padded ", "line1\nline2", "=?base64?literal?="] {
+        assert!(needs_wrapping(value.as_bytes()), "{value}");
     }
 }
 
 #[test]
 fn leaves_alone_what_is_safe() {
-    for value in ["", "two words", "=?base64?open", "=?BASE64?upper?="] {
-        assert_eq!(encoded(value.as_bytes()), None, "{value}");
+    for value in ["us-west1", "", "two words", "=?base64?open", "=?BASE64?upper?="] {
+        assert!(!needs_wrapping(value.as_bytes()), "{value}");
     }
 }
 
 #[test]
-fn a_server_decodes_any_value_to_itself() {
+fn a_server_reads_any_unwrapped_value_as_itself() {
     for_seeds(5000, |rng| {
         let value = phrase(rng, &["=?base64?", "?=", "=", "YQ==", " ", "\t", "\r\n", "é", "\x7f"], 4);
         header_value_survives(value.as_bytes());
