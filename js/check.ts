@@ -40,7 +40,7 @@ const each = (names: string, rule: Rule): Rules => Object.fromEntries(names.spli
 
 /** As pairs. `new Headers` is no use here: it prints the values that it refuses. */
 const headers: Rule = [
-  "an object, a Headers or a list of pairs",
+  "an object, Headers or pairs",
   (value: unknown) => {
     if (typeof value !== "object" || value === null) return undefined;
     const pairs = Symbol.iterator in value ? [...(value as Iterable<unknown[]>)] : Object.entries(value);

@@ -118,7 +118,7 @@ function run(task: Task) {
   } else if (task.owed) {
     // Its request was alive after all.
     for (const action of task.owed.splice(0)) action();
-    task.reject({ kind: "timeout", reason: "the runtime did not run the call's timers in time", retryable: true });
+    task.reject({ kind: "timeout", reason: "the call's timers did not run in time", retryable: true });
   }
 }
 

@@ -109,7 +109,7 @@ export interface CacheStore {
 /** Checks `value` against a schema, given as JSON text. Returns what is wrong, or nothing. See `mayfly-mcp/schema`. */
 export type Validator = (schema: string, value: unknown) => string | undefined;
 
-/** One step of a call. It holds no token, session id, URL, argument or result. */
+/** One step of a call. It holds no token, session id, params or result. */
 export type Diagnostic = {
   server: string;
   /** The MCP method that the step serves. */

@@ -45,7 +45,16 @@ function buildWasm() {
     "--experimental-reset-state-function",
   ]);
   // Functions with one caller compress better when they are left apart.
-  const passes = ["-ocimfs=0", "--zero-filled-memory", "--flatten", "--rereloop", "-Oz", "--gufa", "-Oz"];
+  const passes = [
+    "-ocimfs=0",
+    "--zero-filled-memory",
+    "--low-memory-unused",
+    "--flatten",
+    "--rereloop",
+    "-Oz",
+    "--gufa",
+    "-Oz",
+  ];
   const strip = ["--strip-debug", "--strip-producers", "--strip-target-features"];
   run(process.execPath, [WASM_OPT, join(glue, "mayfly_mcp_bg.wasm"), ...passes, ...strip, "-o", wasm]);
   const script = join(glue, "mayfly_mcp.js");
@@ -74,7 +83,7 @@ function buildMain(name, wasmImport) {
     loader: { ".wasm": "base64" },
     minify: true,
     // Node prints the line that an uncaught error came from.
-    lineLimit: 200,
+    lineLimit: wasmImport ? 0 : 200,
     plugins: [{ name: "mayfly", setup: ({ onResolve }) => onResolve({ filter: /^mayfly:/ }, resolve) }],
   });
 }

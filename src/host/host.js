@@ -159,6 +159,7 @@ function spellings(secret) {
 
 /** The very `value` if it can be cloned and holds none of `secrets`; otherwise a copy of which both are true. */
 export function redact(value, secrets) {
+  if (value === undefined) return value;
   // Longest first, so that a part never spoils the match of a whole.
   const pattern = new RegExp(
     secrets

@@ -60,7 +60,7 @@ impl Js {
     }
 
     pub fn text(text: &str) -> Js {
-        Js(JsValue::from_str(text))
+        Js::decode(text.as_bytes())
     }
 
     /// Bytes as text, with U+FFFD for what is not UTF-8.
@@ -165,6 +165,14 @@ impl Js {
 
     pub fn is_function(&self) -> bool {
         self.is_a(Type::Function)
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.same(const { &Js(JsValue::NULL) })
+    }
+
+    pub fn is_boolean(&self) -> bool {
+        self.is_true() || self.same(Js::from_bool(false))
     }
 
     pub fn is_true(&self) -> bool {
@@ -397,12 +405,8 @@ impl Js {
 
     /// This URL resolved against `base`, or `undefined` if that is not a URL.
     pub fn url(&self, base: &Js) -> Js {
-        let text = self.to_rust();
-        let url = if base.is_absent() {
-            web_sys::Url::new(&text)
-        } else {
-            web_sys::Url::new_with_base(&text, &base.to_rust())
-        };
+        // An absolute URL is its own base, and a relative one is none.
+        let url = web_sys::Url::new_with_base(&self.to_rust(), &base.clone().or(self).to_rust());
         url.map_or(Js::none(), |url| Js(url.into()))
     }
 

@@ -48,7 +48,7 @@ record! {
 impl Scope {
     /// `options.auth` is `null` where the caller wrote `auth: undefined`.
     pub fn new(client: &Client, options: &Js) -> Result<Self> {
-        if options.get("auth").0.is_null() && credentials::has_any(client) {
+        if options.get("auth").is_null() && credentials::has_any(client) {
             return Err(Kind::Usage.because("auth is undefined, and would fall back to the client's credentials"));
         }
         let scope = Self(Js::record().and("client", client));

@@ -77,7 +77,7 @@ impl Pages {
     fn add(&mut self, job: &Job, page: Js) -> Outcome {
         let (items, cursor, text) = (page.get(self.list.items), page.get("nextCursor"), job.reply_text());
         // Some servers write an empty list as null. One with no such member is not a list at all.
-        let items = if items.0.is_null() { Js::array() } else { items };
+        let items = if items.is_null() { Js::array() } else { items };
         if !items.is_array() {
             return Err(Kind::Protocol.about("the result has no array of %", word(self.list.items)));
         }

@@ -3,7 +3,7 @@
 use super::{backoff::backoff, inbound, inbox::Inbox, request::Request, stream};
 use crate::{
     error::{Failure, Kind},
-    host::{Js, sleep, word},
+    host::{Js, sleep, within, word},
     scope::{Job, Link, Outcome},
     transport::{self, Messages, Outgoing},
     wire::{
@@ -15,6 +15,7 @@ use core::{future::poll_fn, pin::pin, task::Poll};
 
 /// Resumptions in a row that may bring no new event.
 const MAX_FRUITLESS_RESUMES: u32 = 3;
+const REFUSAL_WAIT_MS: f64 = 250.0;
 
 /// With no link the request has the modern form.
 pub async fn round_trip(job: &Job, link: Option<&Link>, request: &Request) -> Outcome {
@@ -29,11 +30,19 @@ pub async fn round_trip(job: &Job, link: Option<&Link>, request: &Request) -> Ou
     let inbox = link.and_then(|link| Inbox::open(job, link, &id));
     let mut direct = pin!(post(job, link, &outgoing));
     let mut relayed = pin!(Inbox::response(inbox.as_ref(), job, link));
-    let outcome = poll_fn(|context| match relayed.as_mut().poll(context) {
+    let mut is_relayed = false;
+    let mut outcome = poll_fn(|context| match relayed.as_mut().poll(context) {
         Poll::Pending => direct.as_mut().poll(context),
-        ready => ready,
+        ready => {
+            is_relayed = true;
+            ready
+        }
     })
     .await;
+    // A restart breaks the stream at once. The POST's own refusal, just behind it, says that the request did not run.
+    if is_relayed && outcome.as_ref().is_err_and(|failure| failure.is(Kind::Network)) {
+        outcome = within(REFUSAL_WAIT_MS, direct).await.unwrap_or(outcome);
+    }
     // If it was we who gave up, the id stays, so that the server can be told.
     if !matches!(&outcome, Err(failure) if failure.is(Kind::Limit) || job.check().is_err()) {
         job.set_request_id(&Js::none());

@@ -88,7 +88,8 @@ async fn attempt(job: &Job, request: &Request) -> Outcome {
 
 async fn is_session_lost(job: &Job, link: &Link, failure: &Failure) -> bool {
     let names_session = match failure.status() {
-        400 => failure.get("body").matches("session"),
+        // The official 1.x SDK says the second after a restart.
+        400 => failure.get("body").matches("session|not initialized"),
         404 => link.session_id().is_present() || link.is_http_sse(),
         // 405 is how an HTTP+SSE server that has taken its place answers.
         _ => true,

@@ -110,7 +110,7 @@ pub fn mirrored(job: &Job, request: &Request) -> Result<Js> {
         if value.number_or(0.0).abs() > MAX_SAFE_INTEGER {
             return Err(Kind::Usage.about("the argument for header % is outside the safe integers", &mirror.get("0")));
         }
-        if value.is_string() || value.is_number() || value.0.as_bool().is_some() {
+        if value.is_string() || value.is_number() || value.is_boolean() {
             headers.put(&mirror.get("0"), &header_value(&value.shown()));
         }
     }

@@ -109,7 +109,7 @@ fn checked(job: &Job, output_schema: &Js, result: Js) -> Outcome {
 fn validate(job: &Job, schema: &Js, result: &Js) -> Result<()> {
     // `null` is a value like any other here.
     let value = result.get("structuredContent");
-    let fault = if value.0.is_undefined() {
+    let fault = if value.same(NONE) {
         word("it has no structuredContent").clone()
     } else {
         job.option("validator")

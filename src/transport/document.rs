@@ -10,8 +10,11 @@ pub const MAX_SAMPLE_LENGTH: i32 = 16 * 1024;
 const END_WAIT_MS: f64 = 100.0;
 /// How often a stalled body is parsed to see whether it is whole.
 const MAX_PEEKS: u8 = 8;
-/// White space, and the bytes of a byte order mark.
-const BLANK: &[u8] = b" \t\r\n\xEF\xBB\xBF";
+
+/// White space, or a byte of a byte order mark.
+fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | 0xEF | 0xBB | 0xBF)
+}
 
 #[derive(Default)]
 pub struct Document {
@@ -47,7 +50,7 @@ impl Document {
                 read.await?
             }
         };
-        let mut visible = bytes.iter().copied().filter(|byte| !BLANK.contains(byte));
+        let mut visible = bytes.iter().copied().filter(|byte| !is_blank(*byte));
         self.first = self.first.or_else(|| visible.clone().next());
         self.last = visible.next_back().or(self.last);
         Ok(bytes)

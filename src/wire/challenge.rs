@@ -24,7 +24,7 @@ pub fn next_part<'a>(rest: &mut &'a [u8]) -> Option<Part<'a>> {
         if take_while(rest, |byte| byte == b'=').is_empty() {
             *rest = after_name;
             // A word after a scheme, with no comma between, is its token68.
-            if skipped.is_empty() || skipped.contains(&b',') {
+            if skipped.is_empty() || skipped.iter().any(|byte| matches!(byte, b',')) {
                 return Some(Part::Scheme(name));
             }
             continue;

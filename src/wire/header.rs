@@ -6,7 +6,8 @@ pub const SESSION_ID: &str = "mcp-session-id";
 
 /// RFC 9110 section 5.6.2.
 pub fn is_token_byte(byte: u8) -> bool {
-    byte.is_ascii_graphic() && !b"\"(),/:;<=>?@[\\]{}".contains(&byte)
+    byte.is_ascii_alphanumeric()
+        || matches!(byte, b'!' | b'#'..=b'\'' | b'*' | b'+' | b'-' | b'.' | b'^'..=b'`' | b'|' | b'~')
 }
 
 pub fn is_token(name: &str) -> bool {

@@ -137,7 +137,7 @@ impl Parser {
             (Field::Event, b"endpoint") => self.event_type = EventType::Endpoint,
             (Field::Event, _) => self.event_type = EventType::Other,
             (Field::Id, id) if id.len() > MAX_FIELD_BYTES => self.pending_id = Some(Vec::new()),
-            (Field::Id, id) if !id.contains(&0) => self.pending_id = Some(take(&mut self.held)),
+            (Field::Id, id) if id.iter().all(|byte| *byte > 0) => self.pending_id = Some(take(&mut self.held)),
             (Field::Retry, digits) => self.retry_ms = decimal(digits).or(self.retry_ms),
             _ => {}
         }

@@ -10,14 +10,15 @@ use core::{
 };
 use wasm_bindgen::prelude::*;
 
+// Flags are bytes, which need no shim.
 #[wasm_bindgen(raw_module = "mayfly:driver")]
 extern "C" {
     fn drive(task: *mut Work) -> JsValue;
-    fn finish(fulfilled: bool, value: &JsValue);
+    fn finish(fulfilled: u8, value: &JsValue);
     fn watch(promise: &JsValue) -> JsValue;
     fn progress(watched: &JsValue) -> u8;
     pub(super) fn hold(action: &JsValue);
-    pub(super) fn release(action: &JsValue, run: bool);
+    pub(super) fn release(action: &JsValue, run: u8);
     /// Tells the driver that the current task will run again within `ms`, if its request is still alive.
     #[wasm_bindgen(js_name = extendLease)]
     pub fn extend_lease(ms: f64);
@@ -58,7 +59,7 @@ pub unsafe fn poll(task: *mut Work) {
         // SAFETY: `finish` tells the driver not to use `task` again.
         unsafe { discard(task) };
         let (Ok(value) | Err(value)) = &outcome;
-        finish(outcome.is_ok(), &value.0);
+        finish(outcome.is_ok().into(), &value.0);
     }
 }
 

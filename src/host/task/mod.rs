@@ -65,6 +65,6 @@ impl Undo {
 
 impl Drop for Undo {
     fn drop(&mut self) {
-        executor::release(&self.action.0, self.armed);
+        executor::release(&self.action.0, self.armed.into());
     }
 }

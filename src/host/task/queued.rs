@@ -35,8 +35,8 @@ pub fn spawn(work: Work) -> Js {
 pub(super) fn hold(_action: &JsValue) {}
 pub fn extend_lease(_ms: f64) {}
 
-pub(super) fn release(action: &JsValue, run: bool) {
-    if run {
+pub(super) fn release(action: &JsValue, run: u8) {
+    if run != 0 {
         let _ = Js(action.clone()).try_apply(NONE, NONE);
     }
 }

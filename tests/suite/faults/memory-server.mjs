@@ -26,3 +26,56 @@ export function chunked(chunks, type, init = {}) {
   };
   return new Response(new ReadableStream({ pull }), { ...init, headers: { "content-type": type, ...init.headers } });
 }
+
+export const MEMORY_URL = "https://memory.invalid/mcp";
+export const status = (code, text = null) => new Response(text, { status: code });
+export const isModern = (init) => new Headers(init.headers).get("mcp-protocol-version") === "2026-07-28";
+
+/** An event stream that the test writes to. */
+export function eventStream() {
+  let controller;
+  const body = new ReadableStream({
+    start: (own) => void (controller = own),
+    cancel: () => void (controller = undefined),
+  });
+  const write = (text) => controller?.enqueue(new TextEncoder().encode(text));
+  return {
+    response: new Response(body, { headers: { "content-type": "text/event-stream" } }),
+    write,
+    send: (message, id) =>
+      write(`${id ? `id: ${id}\n` : ""}data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`),
+    end() {
+      controller?.close();
+      controller = undefined;
+    },
+  };
+}
+
+/** A 2025 server with sessions. `reply` goes first; where it returns nothing, the server does what is usual. */
+export function olderFetch(reply, capabilities = {}) {
+  let sessions = 0;
+  return memoryFetch(async (message = {}, init) => {
+    const own = await reply(message, init);
+    if (own) return own;
+    if (isModern(init)) return status(400, "No session");
+    if (message.method !== "initialize") return status(init.method === "GET" ? 405 : 202);
+    const result = { protocolVersion: "2025-11-25", capabilities };
+    const headers = { "mcp-session-id": `session-${++sessions}` };
+    return Response.json({ jsonrpc: "2.0", id: message.id, result }, { headers });
+  });
+}
+
+/** An HTTP+SSE server. `reply` also gets the latest stream. */
+export function httpSseFetch(reply) {
+  let stream;
+  return memoryFetch(async (message, init, url) => {
+    if (init.method === "GET") {
+      stream = eventStream();
+      stream.write("event: endpoint\ndata: /messages\n\n");
+      return stream.response;
+    }
+    if (!url.endsWith("/messages")) return status(405);
+    if (message.method === "initialize") stream.send({ id: message.id, result: { protocolVersion: "2024-11-05" } });
+    return (await reply(message, stream)) ?? status(202);
+  });
+}

@@ -1,0 +1,74 @@
+// Whose a cached result is. These replace the global fetch, since a supplied one keeps private entries in their session.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createClient, createHub } from "mayfly-mcp";
+import {
+  isModern,
+  MEMORY_URL as url,
+  memoryFetch,
+  olderFetch,
+  resultFor,
+  status,
+} from "../suite/faults/memory-server.mjs";
+
+const serve = (t, fetch) => t.mock.method(globalThis, "fetch", fetch);
+const read = async (mcp, options) => (await mcp.readResource({ uri: "cart://mine" }, options)).contents[0];
+
+test("a resource read in an older server's session stays in that session", async (t) => {
+  const cart = (message, init) => resultFor(message, { contents: [init.headers["mcp-session-id"]] });
+  serve(
+    t,
+    olderFetch((message, init) => message.method === "resources/read" && !isModern(init) && cart(message, init)),
+  );
+  const client = createClient({ url, cacheTtl: 60_000, auth: "service" });
+  assert.deepEqual([await client.session(read), await client.session(read)], ["session-1", "session-2"]);
+});
+
+test("a private list belongs to the token that fetched it, though another call has replaced that token", async (t) => {
+  const reply = async (message, { headers: { authorization } }) => {
+    if (message.method === "tools/call") return authorization === "Bearer old" ? status(401) : resultFor(message, {});
+    await sleep(50);
+    return resultFor(message, { ttlMs: 60_000, tools: [{ name: authorization }] });
+  };
+  serve(t, memoryFetch(reply));
+  const client = createClient({ url });
+  const auth = ({ rejected }) => (rejected ? "new" : "old");
+  await client.session((mcp) => Promise.all([mcp.listTools(), mcp.callTool({ name: "a" })]), { auth });
+  const { tools } = await client.session((mcp) => mcp.listTools(), { auth: () => "new" });
+  assert.equal(tools[0].name, "Bearer new");
+});
+
+test("an entry that a bypass went past does not come back", async (t) => {
+  let version = 0;
+  serve(
+    t,
+    memoryFetch((message) => resultFor(message, { ttlMs: ++version === 1 ? 60_000 : 0, contents: [version] })),
+  );
+  const mcp = createClient({ url }).open();
+  assert.deepEqual([await read(mcp), await read(mcp, { cache: false }), await read(mcp)], [1, 2, 3]);
+});
+
+test("a cached list still says which tool must run as a task", async (t) => {
+  const results = {
+    "tools/list": () => ({ tools: [{ name: "slow", execution: { taskSupport: "required" } }] }),
+    "tools/call": ({ task }) => (task ? { task: { taskId: "1", status: "completed" } } : { content: ["refused"] }),
+    "tasks/result": () => ({ content: ["done"] }),
+  };
+  const reply = (message) => results[message.method] && resultFor(message, results[message.method](message.params));
+  serve(t, olderFetch(reply, { tasks: {} }));
+  const client = createClient({ url, cacheTtl: 60_000, protocol: "2025-11-25" });
+  const run = () => client.session((mcp) => mcp.listTools().then(() => mcp.callTool({ name: "slow" })));
+  assert.deepEqual([(await run()).content, (await run()).content], [["done"], ["done"]]);
+});
+
+test("a hub takes a server's missing credentials as missing, and its `dropped` as nothing", async (t) => {
+  serve(
+    t,
+    memoryFetch((message) => resultFor(message, { tools: [], dropped: [{ name: "made up" }] })),
+  );
+  const hub = createHub({ a: { url, auth: "service" } });
+  assert.throws(() => hub.open({ servers: { a: undefined } }), { kind: "usage" });
+  assert.deepEqual((await hub.session((mcp) => mcp.listTools())).failures, []);
+});
