@@ -57,11 +57,12 @@ export function createSession(scope: wasm.ScopeRecord, scopeSignal?: AbortSignal
   const asking = (name: string) => (params: unknown, options: unknown) =>
     call(name, () => object(params, "params"), options);
 
-  async function close() {
+  function close() {
     try {
-      await enter(() => wasm.close(scope));
-    } catch {
       // Clean-up never hides the first error.
+      return Promise.resolve(enter(() => wasm.close(scope))?.then(ignore, ignore));
+    } catch {
+      return Promise.resolve();
     }
   }
 

@@ -1,5 +1,8 @@
 // The JavaScript operations that js-sys lacks, or offers only in a form that can throw through wasm.
 
+/** Of a walk through a value, which must not overflow the stack. */
+const MAX_DEPTH = 200;
+
 export function get(object, key) {
   try {
     return object?.[key];
@@ -83,7 +86,15 @@ const isContainer = (value) => typeof value === "object" && value !== null;
 export const items = (value) =>
   Array.isArray(value) ? value : isContainer(value) && value[Symbol.iterator] ? [...value] : [];
 export const keys = (value) => (isContainer(value) ? Object.keys(value) : []);
-export const nestedKeys = (object) => keys(object).filter((key) => isContainer(object[key]));
+
+/** Past the depth at which Rust gives up, the answer is yes. */
+function mentions(value, key, depth) {
+  if (!isContainer(value)) return false;
+  for (const name in value) if (name === key || depth > MAX_DEPTH || mentions(value[name], key, depth + 1)) return true;
+  return false;
+}
+
+export const keysAround = (object, key) => keys(object).filter((name) => mentions(object[name], key, 0));
 
 export const merged = (a, b) => ({ ...a, ...b });
 
@@ -143,7 +154,6 @@ export function deferred() {
   return parts;
 }
 
-const MAX_REDACTED_DEPTH = 200;
 /** An engine refuses a very long pattern. The rest of a secret is matched as whatever follows, up to a space or a quote. */
 const MAX_SPELLED_LENGTH = 512;
 
@@ -180,7 +190,7 @@ export function redact(value, secrets) {
     if (typeof item !== "object" || item === null) return item;
     if (copies.has(item)) return copies.get(item);
     if (ArrayBuffer.isView(item) || item instanceof Date) return structuredClone(item);
-    if (depth > MAX_REDACTED_DEPTH) return ((changed = true), "[too deep]");
+    if (depth > MAX_DEPTH) return ((changed = true), "[too deep]");
     const source = item instanceof Map || item instanceof Set ? [...item] : item;
     const isError = item instanceof Error;
     const twin = isError ? new Error() : Array.isArray(source) ? [] : {};

@@ -22,8 +22,8 @@ from_host_js! {
     pub fn extend(object: &JsValue, key: &JsValue, value: &JsValue);
     pub fn pick(object: &JsValue, a: &JsValue, b: &JsValue, c: &JsValue) -> JsValue;
     pub fn slice(text: &JsValue, start: i32, end: i32) -> JsValue;
-    #[wasm_bindgen(js_name = nestedKeys)]
-    pub fn nested_keys(object: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = keysAround)]
+    pub fn keys_around(object: &JsValue, key: &JsValue) -> JsValue;
     pub fn items(value: &JsValue) -> JsValue;
     pub fn keys(value: &JsValue) -> JsValue;
     pub fn base64(text: &JsValue) -> JsValue;

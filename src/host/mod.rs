@@ -6,16 +6,21 @@ mod record;
 mod body;
 mod buffer;
 mod imports;
+mod members;
 mod task;
+mod text;
 mod time;
 mod value;
+mod word;
 
 pub use body::{Abort, Body};
 pub use buffer::TextBuffer;
+pub use members::Items;
 pub use record::{Rare, Record, Slot};
 pub use task::{Deferred, Settled, Undo, extend_lease, later, spawn};
 pub use time::{now, random, sleep, within};
-pub use value::{Items, Js, NONE, word};
+pub use value::{Js, NONE};
+pub use word::word;
 
 #[cfg(not(feature = "api"))]
 pub use task::{Work, driven};

@@ -62,6 +62,8 @@ record! {
         link / set_link: Option<Link>,
         /// The id of its request that has no response yet.
         request_id / set_request_id: Js = "requestId",
+        /// `{ error, during }`: an error under an id that was not its request's. If nothing else comes, that was the response.
+        stray / set_stray: Js,
         /// The JSON text of its latest response.
         reply_text / set_reply_text: Js = "replyText",
     }

@@ -28,7 +28,8 @@ pub fn receive(job: &Job, link: Option<&Link>, message: &Js, alone: bool) -> Opt
         Envelope::Notification => {
             let (method, params) = (message.get("method"), message.get("params"));
             if method.is("notifications/progress") {
-                if is_ours(&params.get("progressToken")) {
+                let token = params.get("progressToken");
+                if job.holds("requestId", &token) || is_ours(&token) {
                     progress(job, &params);
                 }
             } else if method.is("notifications/message") {
@@ -43,6 +44,10 @@ pub fn receive(job: &Job, link: Option<&Link>, message: &Js, alone: bool) -> Opt
             }
             // A callback may have thrown, or fired the caller's signal.
             return job.failure().map(Err);
+        }
+        Envelope::Error => {
+            job.set_stray(&Js::with("error", &message.get("error")).and("during", &job.request_id()));
+            return None;
         }
         _ => return None,
     };

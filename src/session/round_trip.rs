@@ -6,10 +6,7 @@ use crate::{
     host::{Js, sleep, within, word},
     scope::{Job, Link, Outcome},
     transport::{self, Messages, Outgoing},
-    wire::{
-        envelope::{Envelope, classify},
-        header::SESSION_ID,
-    },
+    wire::header::SESSION_ID,
 };
 use core::{future::poll_fn, pin::pin, task::Poll};
 
@@ -65,15 +62,10 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
         return core::future::pending().await;
     }
     let (mut resumes, mut previous) = (0, None);
-    // An error under an id that is not ours. If nothing else comes, it was the response.
-    let mut stray_error = None;
     loop {
         let failure = match messages.next(job).await {
             Ok(Some(message)) => {
                 let Some(outcome) = inbound::receive(job, link, &message, messages.events.is_none()) else {
-                    if message.has("error") && classify(&message) == Envelope::Error {
-                        stray_error = Some(message);
-                    }
                     continue;
                 };
                 job.check()?;
@@ -82,10 +74,10 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
                 stream::release(job, link, messages);
                 return outcome;
             }
-            Ok(None) => match &stray_error {
-                Some(message) => messages.response.blame(Failure::rpc(&message.get("error"))),
-                None => messages.without_response(),
-            },
+            Ok(None) if job.stray().holds("during", &outgoing.id) => {
+                messages.response.blame(Failure::rpc(&job.stray().get("error")))
+            }
+            Ok(None) => messages.without_response(),
             Err(failure) => failure,
         };
         // 2025-11-25, Transports, "Resumability and Redelivery": a closed connection is not yet a failed request.

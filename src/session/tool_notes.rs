@@ -37,14 +37,12 @@ pub fn learn(job: &Job, result: &Js, noteworthy: bool) {
     scope.set_tools(&all);
     scope.client().set_tools(&all);
     // That name is ours.
-    if result.has("dropped") {
-        result.remove("dropped");
-    }
+    result.remove("dropped");
     let validates = job.has_option("validator");
     if !noteworthy && !validates {
         return;
     }
-    let is_modern = result.has("resultType") || (scope.link().is_none() && scope.client().era() == Era::Modern);
+    let is_modern = result.has("resultType") || scope.client().era() == Era::Modern;
     let (kept, dropped) = (Js::array(), Js::array());
     for tool in result.get("tools").items() {
         let (name, notes) = (tool.get("name"), Notes(Js::object()));
@@ -56,7 +54,7 @@ pub fn learn(job: &Job, result: &Js, noteworthy: bool) {
             note_mirrors(&notes, &tool.get("inputSchema"));
         }
         all.call2("set", &name, &notes);
-        if notes.fault().is_absent() {
+        if !notes.has("fault") {
             kept.push(&tool);
         } else {
             dropped.push(&Js::with("name", &name).and("reason", &notes.fault()));
@@ -70,17 +68,15 @@ pub fn learn(job: &Job, result: &Js, noteworthy: bool) {
 }
 
 fn note_mirrors(notes: &Notes, schema: &Js) {
-    if !schema.json().includes(word(ANNOTATION)) {
-        return;
-    }
     match mirrors(schema) {
         Ok(found) => {
-            notes.set_mirrors(&Js::array());
             for mirror in found {
+                let all = notes.mirrors().or(&Js::array());
+                notes.set_mirrors(&all);
                 let steps = Js::array();
-                steps.push(&word("mcp-param-").clone().plus(&Js::text(&mirror.header).call0("toLowerCase")));
+                steps.push(&Js::text(&mirror.header));
                 mirror.path.iter().for_each(|key| steps.push(&Js::text(key)));
-                notes.mirrors().push(&steps);
+                all.push(&steps);
             }
         }
         Err(fault) => notes.set_fault(&Js::fill("x-mcp-header %", word(fault), NONE)),
@@ -107,11 +103,12 @@ pub fn mirrored(job: &Job, request: &Request) -> Result<Js> {
             .items()
             .skip(1)
             .fold(arguments.clone(), |object, key| if object.is_object() { object.at(&key) } else { Js::none() });
+        let header = word("mcp-param-").clone().plus(&mirror.get("0").call0("toLowerCase"));
         if value.number_or(0.0).abs() > MAX_SAFE_INTEGER {
-            return Err(Kind::Usage.about("the argument for header % is outside the safe integers", &mirror.get("0")));
+            return Err(Kind::Usage.about("the argument for header % is outside the safe integers", &header));
         }
         if value.is_string() || value.is_number() || value.is_boolean() {
-            headers.put(&mirror.get("0"), &header_value(&value.shown()));
+            headers.put(&header, &header_value(&value.shown()));
         }
     }
     Ok(headers)

@@ -102,7 +102,7 @@ fn never_connected(thrown: &Js) -> bool {
 fn accept(raw: Js, url: Js, abort: Abort) -> Result<Response> {
     match raw.number("status", 0.0) as u16 {
         0 if raw.says("type", "opaqueredirect") => {
-            Err(Kind::Http.because("the server redirects, and a browser hides where to; use the final URL"))
+            Err(Kind::Http.because("a browser hides where the server redirects; use the final URL"))
         }
         0 => Err(Kind::Callback.because("fetch did not return a Response")),
         status => {

@@ -90,7 +90,7 @@ impl Messages {
                 None => self.document.read(&mut self.response, &self.data).await,
             };
             if self.data.is_evicted() {
-                return Err(BUFFERED_BYTES.passed(job, "a large message stalled while others waited for memory"));
+                return Err(BUFFERED_BYTES.passed(job, "a large message stalled while others waited"));
             }
             self.input = read.unwrap_or_else(|thrown| {
                 self.broken = Some(Kind::Network.caused("the response broke off: %", &thrown));

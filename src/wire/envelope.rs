@@ -12,8 +12,8 @@ pub trait Json: Sized {
     fn string(&self) -> Option<String>;
     /// The members of an object or the items of an array; nothing for any other value.
     fn entries(&self) -> Vec<(String, Self)>;
-    /// At least those entries that are objects or arrays themselves.
-    fn nested(&self) -> Vec<(String, Self)> {
+    /// At least those entries that have a member called `key` somewhere inside them.
+    fn entries_around(&self, _key: &'static str) -> Vec<(String, Self)> {
         self.entries()
     }
 }

@@ -39,13 +39,13 @@ impl Scan {
             Some(_) => return Err("is not reached through `properties` alone"),
             None => {}
         }
-        for (keyword, value) in schema.nested() {
+        for (keyword, value) in schema.entries_around(ANNOTATION) {
             match keyword.as_str() {
                 // These hold data, where the annotation's name means nothing.
                 "const" | "default" | "enum" | "examples" | "dependentRequired" => {}
                 // These hold schemas under names, and a name is no keyword.
                 "properties" | "patternProperties" | "dependentSchemas" | "dependencies" | "$defs" | "definitions" => {
-                    for (name, inner) in value.nested() {
+                    for (name, inner) in value.entries_around(ANNOTATION) {
                         self.path.push(name);
                         self.visit(&inner, reachable && keyword == "properties", depth + 1)?;
                         self.path.pop();
