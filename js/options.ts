@@ -42,6 +42,10 @@ export interface AuthProvider {
   token(why: TokenRequest & { reason: "start" | "refused" | "scope"; url: string }): Promise<string | undefined>;
   /** The headers that present `token` on one request, in place of a bearer header. `nonce` is the latest `DPoP-Nonce`. */
   sign?(request: { token: string; method: string; url: string; nonce?: string }): Promise<Record<string, string>>;
+  /** `sign` adds no credential beside the token, so that sessions with one token may share private cache entries. */
+  signsTokenOnly?: boolean;
+  /** What to try when the server refuses even a renewed token. It opens the reason of that error. */
+  hint?: string;
   /** Extensions to declare among the client's capabilities. */
   extensions?: Record<string, object>;
 }

@@ -103,6 +103,9 @@ export function createProvider(account: Account, obtain: (need: Need) => Promise
       }
     },
 
+    hint: "a renewed token was refused too; if the server wants another audience, set issuers[issuer].resource, or authorizeParams and tokenParams",
+    signsTokenOnly: true,
+
     async sign(request) {
       const key = dpopKeys.get(request.token);
       if (!key) return { authorization: `Bearer ${request.token}` };

@@ -103,7 +103,7 @@ impl Client {
     }
 
     fn pin(&self, protocol: &Js, transport: &Js) -> Result<()> {
-        if !transport.matches("^(auto|streamable-http|sse)$") {
+        if !(transport.is("auto") || transport.is("streamable-http") || transport.is("sse")) {
             return Err(Kind::Usage.about("transport must be auto, streamable-http or sse, not %", transport));
         }
         let is_legacy = LEGACY.iter().any(|revision| protocol.is(revision));

@@ -99,8 +99,9 @@ impl Place {
         if !is_public {
             key.set("owner", &Js::with("headers", &job.headers()).and("token", token));
         }
+        let auth = job.auth();
         // A supplied `fetch` or a signing provider may add credentials that we cannot see.
-        let sees_credentials = scope.option("fetch").is_absent() && !job.auth().has("sign");
+        let sees_credentials = scope.option("fetch").is_absent() && (!auth.has("sign") || auth.flag("signsTokenOnly"));
         // A resumed session has state of its own, and any session may have put some in a resource.
         let has_state =
             |link: Link| link.resumed() || (link.session_id().is_present() && request.method.is(READ_RESOURCE));

@@ -45,6 +45,10 @@ pub async fn send(job: &Job, outgoing: &Outgoing) -> Result<Response> {
             _ => &mut may_refresh,
         };
         if !replace(allowance, false) {
+            let hint = job.auth().get("hint");
+            if hint.is_present() && !needs_scope {
+                failure.set_reason(&Js::fill("%: %", &hint, &failure.reason()));
+            }
             return Err(failure);
         }
         let renewed = token::renew(job, refused, if needs_scope { "scope" } else { "refused" }, &failure).await;

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createClient, createHub } from "mayfly-mcp";
+import { clientCredentials } from "mayfly-mcp/oauth";
 import {
   isModern,
   MEMORY_URL as url,
@@ -71,4 +72,23 @@ test("a hub takes a server's missing credentials as missing, and its `dropped` a
   const hub = createHub({ a: { url, auth: "service" } });
   assert.throws(() => hub.open({ servers: { a: undefined } }), { kind: "usage" });
   assert.deepEqual((await hub.session((mcp) => mcp.listTools())).failures, []);
+});
+
+test("sessions under one OAuth token share private entries", async (t) => {
+  const issuer = "https://issuer.invalid";
+  const documents = {
+    "/.well-known/oauth-protected-resource/mcp": { resource: url, authorization_servers: [issuer] },
+    "/.well-known/oauth-authorization-server": { issuer, token_endpoint: `${issuer}/token` },
+    "/token": { access_token: "granted", token_type: "Bearer" },
+  };
+  const fetch = async (address) => Response.json(documents[new URL(address).pathname]);
+  let reads = 0;
+  serve(
+    t,
+    memoryFetch((message, { headers }) =>
+      headers.authorization ? resultFor(message, { ttlMs: 60_000, contents: [++reads] }) : status(401),
+    ),
+  );
+  const client = createClient({ url, auth: clientCredentials({ issuer, client: { id: "a", secret: "b" }, fetch }) });
+  assert.deepEqual([await client.session(read), await client.session(read)], [1, 1]);
 });

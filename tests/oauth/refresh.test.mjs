@@ -36,7 +36,8 @@ test("five calls that get 401 together cause one refresh", async () => {
 test("when every token is refused there is one refresh, then auth", async () => {
   const { world, auth } = await signedIn();
   world.routes[world.url] = () => json({}, 401);
-  await assert.rejects(world.call(auth), { kind: "auth", status: 401, mayHaveRun: false });
+  const message = /audience.*authorizeParams.*HTTP 401/;
+  await assert.rejects(world.call(auth), { kind: "auth", status: 401, mayHaveRun: false, message });
   assert.equal(world.refreshes.length, 1);
 });
 

@@ -45,6 +45,7 @@ table(
     "a file URL": [{ url: new URL("file:///mcp") }, /http/i],
     "an unknown revision": [{ protocol: "2023-01-01" }, /protocol/],
     "an unknown transport": [{ transport: "stdio" }, /transport/],
+    "a transport in capitals": [{ transport: "SSE" }, /transport/],
     "a revision that its transport lacks": [{ protocol: MODERN, transport: "sse" }, /transport|protocol/],
     "an unknown limit": [{ limits: { messageSize: 5 } }, /messageSize/],
     "a negative limit": [{ limits: { pages: -1 } }, /pages/],
