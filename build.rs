@@ -5,11 +5,12 @@
 
 use std::{env, error::Error, fs, path::Path};
 
-const HOST: &str = include_str!("src/host/host.js");
+const HOST: &str = "src/host/host.js";
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=build.rs");
-    let block = format!(r#"#[wasm_bindgen(inline_js = {HOST:?})] extern "C" {{ $($item)* }}"#);
+    println!("cargo::rerun-if-changed={HOST}");
+    let script = fs::read_to_string(HOST)?;
+    let block = format!(r#"#[wasm_bindgen(inline_js = {script:?})] extern "C" {{ $($item)* }}"#);
     let definition = format!("macro_rules! from_host_js {{ ($($item:tt)*) => {{ {block} }} }}");
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("host.rs"), definition)?)
 }
