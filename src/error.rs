@@ -102,6 +102,16 @@ impl Failure {
         failure.with("code", if code.number_or(f64::NAN).is_finite() { &code } else { NONE }).with("cause", error)
     }
 
+    /// From an `McpError`, whose `cause` is not among the members that a copy takes.
+    pub fn of_error(error: &Js) -> Self {
+        Self(error.merged(NONE)).with("cause", &error.get("cause"))
+    }
+
+    /// Says that the request did not run.
+    pub fn unsent(self) -> Self {
+        self.with("mayHaveRun", Js::from_bool(false))
+    }
+
     pub fn with(self, field: &'static str, value: &Js) -> Self {
         Self(self.0.and(field, value))
     }

@@ -39,12 +39,12 @@ impl Hub {
             let is_excused =
                 tolerant && server.flag("optional") && !failure.get("kind").matches("aborted|closed|usage");
             if !is_excused && fatal.is_none() {
-                fatal = Some(Failure(failure.merged(NONE)).with("cause", &failure.get("cause")));
+                fatal = Some(Failure::of_error(&failure));
             }
         }
         match fatal {
             Some(failure) if tolerant => Err(failure.with("failures", &failures)),
-            Some(failure) => Err(unsent(failure)),
+            Some(failure) => Err(failure.unsent()),
             None => Ok(Js::with("tools", &tools).and("failures", &failures)),
         }
     }
@@ -80,11 +80,11 @@ impl Hub {
         }
         let verdict = filter.try_apply(tool, NONE).map_err(|thrown| {
             let failure = Kind::Callback.caused("the filter threw: %", &thrown);
-            unsent(failure.with("cause", &thrown.redacted(&Js::array())).with("server", server))
+            failure.with("cause", &thrown.redacted(&Js::array())).with("server", server).unsent()
         })?;
         // A promise is truthy, and would let every tool through.
         if verdict.has("then") {
-            return Err(unsent(Kind::Usage.because("the filter must not be async")));
+            return Err(Kind::Usage.because("the filter must not be async").unsent());
         }
         Ok(Js::root().call1("Boolean", &verdict).is_true())
     }
@@ -108,10 +108,6 @@ impl Hub {
                 return Ok(Js::with("server", &server).and("tool", &tool));
             }
         }
-        Err(unsent(Kind::Usage.about("the hub offers no tool named %", &name.json().slice(0, MAX_SHOWN_LENGTH))))
+        Err(Kind::Usage.about("the hub offers no tool named %", &name.json().slice(0, MAX_SHOWN_LENGTH)).unsent())
     }
-}
-
-fn unsent(failure: Failure) -> Failure {
-    failure.with("mayHaveRun", Js::from_bool(false))
 }

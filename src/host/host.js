@@ -187,7 +187,7 @@ export function redact(value, secrets) {
       return clean;
     }
     if (typeof item === "function" || typeof item === "symbol") return `[${typeof item}]`;
-    if (typeof item !== "object" || item === null) return item;
+    if (!isContainer(item)) return item;
     if (copies.has(item)) return copies.get(item);
     if (ArrayBuffer.isView(item) || item instanceof Date) return structuredClone(item);
     if (depth > MAX_DEPTH) return ((changed = true), "[too deep]");

@@ -111,6 +111,11 @@ impl Js {
         self.call1("push", item);
     }
 
+    /// The oldest key of a `Map`, if it has any.
+    pub fn first_key(&self) -> Js {
+        self.call0("keys").call0("next").get("value")
+    }
+
     /// `has` of a `Map` or a `Set`.
     pub fn contains(&self, key: &Js) -> bool {
         self.call1("has", key).is_true()

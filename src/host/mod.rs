@@ -17,7 +17,7 @@ pub use body::{Abort, Body};
 pub use buffer::TextBuffer;
 pub use members::Items;
 pub use record::{Rare, Record, Slot};
-pub use task::{Deferred, Settled, Undo, extend_lease, later, spawn};
+pub use task::{Deferred, Settled, Undo, awaited, extend_lease, later, spawn};
 pub use time::{now, random, sleep, within};
 pub use value::{Js, NONE};
 pub use word::word;

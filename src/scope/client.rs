@@ -147,6 +147,6 @@ impl Client {
 
     /// Completes a failure that came before any call.
     pub fn unsent(&self, failure: Failure) -> Failure {
-        failure.with("server", &self.name()).with("mayHaveRun", Js::from_bool(false))
+        failure.with("server", &self.name()).unsent()
     }
 }

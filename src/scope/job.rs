@@ -159,8 +159,7 @@ impl Job {
         let jobs = scope.jobs();
         jobs.call1("add", self);
         // Done by the host, so that it also happens after a trap. It marks a rejection as handled, too.
-        let leave = later(&jobs, "delete", self);
-        promise.call2("then", &leave, &leave);
+        self.on_end(&later(&jobs, "delete", self));
     }
 
     async fn race(&self, mut work: Work) -> Outcome {

@@ -74,7 +74,7 @@ impl Shelf {
         entries.call2("set", key, entry);
         self.set_entries(&entries);
         self.set_size(self.size() + cost(key, entry));
-        while self.size() > capacity && self.take(&entries.call0("keys").call0("next").get("value")).is_some() {}
+        while self.size() > capacity && self.take(&entries.first_key()).is_some() {}
     }
 }
 

@@ -43,11 +43,12 @@ pub fn publish(job: &Job, link: Option<&Link>, method: &Js, params: &Js) {
         // An older server sends every list change to every session, so the filter is applied here.
         let listeners = link.listeners().items().map(Listener);
         listeners.filter(|listener| listener.wants(method, params)).for_each(|listener| listener.queue(&change));
-    } else if own.filter().is_absent() {
-    } else if method.is("notifications/subscriptions/acknowledged") {
-        own.accept(&params.get("notifications"));
-    } else {
-        own.queue(&change);
+    } else if own.filter().is_present() {
+        if method.is("notifications/subscriptions/acknowledged") {
+            own.accept(&params.get("notifications"));
+        } else {
+            own.queue(&change);
+        }
     }
 }
 
@@ -94,14 +95,16 @@ impl Listener {
 
     /// Takes the oldest change off the queue.
     pub fn take(&self) -> Js {
-        self.remove_change(&self.changes().call0("keys").call0("next").get("value"))
+        let text = self.remove_change(&self.changes().first_key());
+        if text.is_present() { text.parsed() } else { text }
     }
 
+    /// Returns its JSON text, if it was there.
     fn remove_change(&self, key: &Js) -> Js {
         let text = self.changes().call1("get", key);
         self.changes().call1("delete", key);
         self.set_queued(self.queued() - text.len());
-        if text.is_present() { text.parsed() } else { text }
+        text
     }
 
     fn queue(&self, change: &Js) {

@@ -3,7 +3,7 @@
 use super::request::capabilities;
 use crate::{
     error::{Failure, Kind, Result},
-    host::{Abort, Js, NONE, Settled, word},
+    host::{Abort, Js, NONE, awaited, word},
     scope::{Job, Outcome},
     wire::envelope::{INVALID_PARAMS, METHOD_NOT_FOUND},
 };
@@ -40,10 +40,7 @@ pub async fn run(job: &Job, method: &Js, params: &Js) -> Outcome {
     check(job, method, params)?;
     let (_pause, mut abort) = (job.pause(), Abort::new());
     let context = Js::with("server", &job.scope().name()).and("signal", &abort.signal);
-    let returned = match handler.try_apply(&params.clone().or(&Js::object()), &context) {
-        Ok(promise) => Settled::new(&promise).await,
-        thrown => thrown,
-    };
+    let returned = awaited(handler.try_apply(&params.clone().or(&Js::object()), &context)).await;
     abort.disarm();
     let result = returned.and_then(|result| result.try_json()).map_err(|thrown| {
         let failure = Kind::Callback.caused("%", &thrown);

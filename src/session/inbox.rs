@@ -73,9 +73,7 @@ pub fn route(link: &Link, message: &Js, text: &Js) -> bool {
         }
         // These name no call. With one call in flight they are taken to be its own.
         Envelope::Error if !link.is_http_sse() => return false,
-        Envelope::Request | Envelope::Error if inboxes.number("size", 0.0) == 1.0 => {
-            inboxes.call0("keys").call0("next").get("value")
-        }
+        Envelope::Request | Envelope::Error if inboxes.number("size", 0.0) == 1.0 => inboxes.first_key(),
         _ => return false,
     };
     let mailbox = Mailbox(inboxes.call1("get", &key));

@@ -1,7 +1,7 @@
 //! A JSON-RPC request, written once and then dressed for the revision that it goes out in.
 
 use crate::{
-    error::{Kind, Result},
+    error::{Failure, Kind, Result},
     host::{Js, NONE, word},
     scope::{Job, Link},
     transport::Outgoing,
@@ -34,7 +34,6 @@ pub struct Request {
 impl Request {
     /// From what a caller gave. `name` is the text of `method`.
     pub fn new(method: &Js, name: &str, params: &Js, more_meta: &Js) -> Result<Self> {
-        let unwritable = |thrown| Kind::Usage.caused("the params are not JSON: %", &thrown);
         let copy = Js::global("Object").try_call("assign", &Js::object(), params).map_err(unwritable)?;
         let mut meta = Js::none();
         for layer in [&copy.rare("_meta"), more_meta] {
@@ -132,8 +131,12 @@ fn modern_meta(job: &Job) -> Js {
     meta
 }
 
+fn unwritable(thrown: Js) -> Failure {
+    Kind::Usage.caused("the params are not JSON: %", &thrown)
+}
+
 pub fn object_text(value: &Js) -> Result<Js> {
-    let text = value.try_json().map_err(|thrown| Kind::Usage.caused("the params are not JSON: %", &thrown))?;
+    let text = value.try_json().map_err(unwritable)?;
     if text.says("0", "{") { Ok(text) } else { Err(Kind::Usage.because("params and _meta must be objects")) }
 }
 

@@ -3,7 +3,7 @@
 use super::{Outgoing, token};
 use crate::{
     error::{Failure, Kind, Result, root_cause},
-    host::{Abort, Body, Js, NONE, Settled, now, word},
+    host::{Abort, Body, Js, NONE, awaited, now, word},
     scope::{Job, limits::REDIRECTS},
 };
 
@@ -46,10 +46,7 @@ pub async fn exchange(job: &Job, outgoing: &Outgoing, token: &Js) -> Result<Resp
         job.diagnose("request", || Js::with("httpMethod", word(outgoing.verb)));
         job.check()?;
         job.set_may_have_run(had_run || outgoing.is_the_call);
-        let raw = match fetch(job, outgoing, &url, &credentials, &abort.signal) {
-            Ok(promise) => Settled::new(&promise).await,
-            thrown => thrown,
-        };
+        let raw = awaited(fetch(job, outgoing, &url, &credentials, &abort.signal)).await;
         let raw = raw.map_err(|thrown| {
             if never_connected(&thrown) {
                 job.set_may_have_run(had_run);

@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Failure, Kind, Result},
-    host::{Abort, Js, NONE, Settled, word},
+    host::{Abort, Js, NONE, awaited, word},
     scope::{Job, Outcome, bearer, check_header_value},
     wire::header::AUTHORIZATION,
 };
@@ -131,13 +131,9 @@ pub async fn headers(job: &Job, token: &Js, verb: &'static str, url: &Js) -> Out
 }
 
 async fn settle(auth: &Js, asked: core::result::Result<Js, Js>) -> Outcome {
-    let answer = match asked {
-        Ok(promise) => Settled::new(&promise).await,
-        thrown => thrown,
-    };
-    answer.map_err(|thrown| {
+    awaited(asked).await.map_err(|thrown| {
         if !auth.is_function() && thrown.says("name", "McpError") {
-            Failure(thrown.merged(NONE)).with("cause", &thrown.get("cause"))
+            Failure::of_error(&thrown)
         } else {
             Kind::Callback.caused("the token source threw: %", &thrown)
         }

@@ -40,6 +40,11 @@ impl Deferred {
     }
 }
 
+/// The outcome of a call that may throw, or return a promise or a plain value.
+pub async fn awaited(called: Result<Js, Js>) -> Result<Js, Js> {
+    Settled::new(&called?).await
+}
+
 /// A host function that calls `receiver[method](argument)` and ignores the outcome.
 pub fn later(receiver: &Js, method: &'static str, argument: &Js) -> Js {
     Js(imports::later(&receiver.0, &word(method).0, &argument.0))
