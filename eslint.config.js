@@ -5,7 +5,13 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-const PORTABLE = ["js/**", "tests/suite/**", "tests/support/{portable,assert,watch}.mjs", "examples/worker/**"];
+const PORTABLE = [
+  "js/**",
+  "tests/suite/**",
+  "tests/support/{assert,diagnostics,map-store,metered-fetch,portable,protocol,seeded,table,wait,watch}.mjs",
+  "tests/servers/{fault-control,fault-mcp,fault-script,memory}.mjs",
+  "examples/worker/**",
+];
 
 export default defineConfig(
   globalIgnores(["**/dist/", "**/target/", "**/.wrangler/", "examples/*/build/"]),

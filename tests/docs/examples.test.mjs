@@ -7,12 +7,13 @@ import { after, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { formatWithOptions } from "node:util";
 import { createClient } from "mayfly-mcp";
+import { ROOT } from "../../scripts/setup/programs.mjs";
+import { mapStore } from "../support/map-store.mjs";
 import { startWorker } from "../support/workerd.mjs";
 import { blocksOf, findBlocks } from "./blocks.mjs";
 import { ENV, GLOBALS } from "./globals.mjs";
 import { exampleNetwork } from "./network.mjs";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** Defines the globals before a Worker's own code runs. */
 const PRELUDE = `import { GLOBALS } from ${JSON.stringify(fileURLToPath(new URL("globals.mjs", import.meta.url)))};
 Object.assign(globalThis, GLOBALS);`;
@@ -33,15 +34,6 @@ async function writeModule(code) {
   return file;
 }
 
-function memoryKv() {
-  const values = new Map();
-  return {
-    get: async (key) => values.get(key) ?? null,
-    put: async (key, value) => void values.set(key, value),
-    delete: async (key) => void values.delete(key),
-  };
-}
-
 async function runModule(code, context) {
   const printed = [];
   const print = (...values) => printed.push(formatWithOptions({ breakLength: Infinity, compact: true }, ...values));
@@ -51,7 +43,7 @@ async function runModule(code, context) {
   const scope = {
     client,
     mcp: client.open(),
-    env: { ...ENV, KV: memoryKv() },
+    env: { ...ENV, KV: mapStore() },
     ctx: { waitUntil: (work) => void pending.push(work) },
     request: new Request("https://app.example/"),
   };

@@ -5,14 +5,8 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createClient, createHub } from "mayfly-mcp";
 import { clientCredentials } from "mayfly-mcp/oauth";
-import {
-  isModern,
-  MEMORY_URL as url,
-  memoryFetch,
-  olderFetch,
-  resultFor,
-  status,
-} from "../suite/faults/memory-server.mjs";
+import { MEMORY_URL, memoryFetch, olderFetch, respondWith, resultFor } from "../servers/memory.mjs";
+import { isModern, OLDER } from "../support/protocol.mjs";
 
 const serve = (t, fetch) => t.mock.method(globalThis, "fetch", fetch);
 const read = async (mcp, options) => (await mcp.readResource({ uri: "cart://mine" }, options)).contents[0];
@@ -21,20 +15,21 @@ test("a resource read in an older server's session stays in that session", async
   const cart = (message, init) => resultFor(message, { contents: [init.headers["mcp-session-id"]] });
   serve(
     t,
-    olderFetch((message, init) => message.method === "resources/read" && !isModern(init) && cart(message, init)),
+    olderFetch((message, init) => message.method === "resources/read" && !isModern(message) && cart(message, init)),
   );
-  const client = createClient({ url, cacheTtl: 60_000, auth: "service" });
+  const client = createClient({ url: MEMORY_URL, cacheTtl: 60_000, auth: "service" });
   assert.deepEqual([await client.session(read), await client.session(read)], ["session-1", "session-2"]);
 });
 
 test("a private list belongs to the token that fetched it, though another call has replaced that token", async (t) => {
   const reply = async (message, { headers: { authorization } }) => {
-    if (message.method === "tools/call") return authorization === "Bearer old" ? status(401) : resultFor(message, {});
+    if (message.method === "tools/call")
+      return authorization === "Bearer old" ? respondWith(401) : resultFor(message, {});
     await sleep(50);
     return resultFor(message, { ttlMs: 60_000, tools: [{ name: authorization }] });
   };
   serve(t, memoryFetch(reply));
-  const client = createClient({ url });
+  const client = createClient({ url: MEMORY_URL });
   const auth = ({ rejected }) => (rejected ? "new" : "old");
   await client.session((mcp) => Promise.all([mcp.listTools(), mcp.callTool({ name: "a" })]), { auth });
   const { tools } = await client.session((mcp) => mcp.listTools(), { auth: () => "new" });
@@ -47,7 +42,7 @@ test("an entry that a bypass went past does not come back", async (t) => {
     t,
     memoryFetch((message) => resultFor(message, { ttlMs: ++version === 1 ? 60_000 : 0, contents: [version] })),
   );
-  const mcp = createClient({ url }).open();
+  const mcp = createClient({ url: MEMORY_URL }).open();
   assert.deepEqual([await read(mcp), await read(mcp, { cache: false }), await read(mcp)], [1, 2, 3]);
 });
 
@@ -59,7 +54,7 @@ test("a cached list still says which tool must run as a task", async (t) => {
   };
   const reply = (message) => results[message.method] && resultFor(message, results[message.method](message.params));
   serve(t, olderFetch(reply, { tasks: {} }));
-  const client = createClient({ url, cacheTtl: 60_000, protocol: "2025-11-25" });
+  const client = createClient({ url: MEMORY_URL, cacheTtl: 60_000, protocol: OLDER });
   const run = () => client.session((mcp) => mcp.listTools().then(() => mcp.callTool({ name: "slow" })));
   assert.deepEqual([(await run()).content, (await run()).content], [["done"], ["done"]]);
 });
@@ -69,7 +64,7 @@ test("a hub takes a server's missing credentials as missing, and its `dropped` a
     t,
     memoryFetch((message) => resultFor(message, { tools: [], dropped: [{ name: "made up" }] })),
   );
-  const hub = createHub({ a: { url, auth: "service" } });
+  const hub = createHub({ a: { url: MEMORY_URL, auth: "service" } });
   assert.throws(() => hub.open({ servers: { a: undefined } }), { kind: "usage" });
   assert.deepEqual((await hub.session((mcp) => mcp.listTools())).failures, []);
 });
@@ -77,7 +72,7 @@ test("a hub takes a server's missing credentials as missing, and its `dropped` a
 test("sessions under one OAuth token share private entries", async (t) => {
   const issuer = "https://issuer.invalid";
   const documents = {
-    "/.well-known/oauth-protected-resource/mcp": { resource: url, authorization_servers: [issuer] },
+    "/.well-known/oauth-protected-resource/mcp": { resource: MEMORY_URL, authorization_servers: [issuer] },
     "/.well-known/oauth-authorization-server": { issuer, token_endpoint: `${issuer}/token` },
     "/token": { access_token: "granted", token_type: "Bearer" },
   };
@@ -86,9 +81,12 @@ test("sessions under one OAuth token share private entries", async (t) => {
   serve(
     t,
     memoryFetch((message, { headers }) =>
-      headers.authorization ? resultFor(message, { ttlMs: 60_000, contents: [++reads] }) : status(401),
+      headers.authorization ? resultFor(message, { ttlMs: 60_000, contents: [++reads] }) : respondWith(401),
     ),
   );
-  const client = createClient({ url, auth: clientCredentials({ issuer, client: { id: "a", secret: "b" }, fetch }) });
+  const client = createClient({
+    url: MEMORY_URL,
+    auth: clientCredentials({ issuer, client: { id: "a", secret: "b" }, fetch }),
+  });
   assert.deepEqual([await client.session(read), await client.session(read)], [1, 1]);
 });

@@ -2,6 +2,8 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { createClient } from "mayfly-mcp";
+import { notification, progress, RESPONSE } from "../servers/fault-script.mjs";
+import { asEvent, FORM, MODERN } from "../support/protocol.mjs";
 
 const USERS = ["ann", "bob", "cyd"];
 const caller = new AsyncLocalStorage();
@@ -42,22 +44,21 @@ export async function observeContexts(url, sharing) {
 
 /** A server on which each user's tool reports progress, logs, and asks for a form, all in that user's name. */
 export function chattyServer(revision) {
-  const event = (members) => `data: {"jsonrpc":"2.0",${members}}\n\n`;
   const rules = USERS.flatMap((user, index) => {
-    const params = { message: user, requestedSchema: { type: "object", properties: { name: { type: "string" } } } };
+    const params = { ...FORM, message: user };
     const ask = { method: "elicitation/create", params };
     const chatter = [
       { wait: 15 - 5 * index },
-      event('"method":"notifications/progress","params":{"progressToken":$PROGRESS,"progress":1}'),
-      event(`"method":"notifications/message","params":{"level":"error","data":"${user}"}`),
+      progress(1),
+      notification("notifications/message", { level: "error", data: user }),
     ];
     const call = { on: "tools/call", has: `"${user}"` };
-    if (revision === "2026-07-28") {
+    if (revision === MODERN) {
       const result = { resultType: "input_required", inputRequests: { ask } };
-      return [{ ...call, times: 1, result, sse: [...chatter, "data: $R\n\n"] }];
+      return [{ ...call, times: 1, result, sse: [...chatter, RESPONSE] }];
     }
-    const question = event(`"id":"q${index}",${JSON.stringify(ask).slice(1, -1)}`);
-    return [{ ...call, modern: false, sse: [...chatter, question, { until: `"q${index}"` }, "data: $R\n\n"] }];
+    const question = asEvent({ id: `q${index}`, ...ask });
+    return [{ ...call, modern: false, sse: [...chatter, question, { until: `"q${index}"` }, RESPONSE] }];
   });
   return { revision, rules };
 }

@@ -1,13 +1,14 @@
 // Many users at once through one Worker: each must get their own whole lists, and leave no session behind.
 
 import assert from "node:assert/strict";
+import { OLDER } from "../support/protocol.mjs";
 import { inParallel, withServers, withWorker } from "./rig.mjs";
 
 const PAGES = 2;
 const COMMON = { personal: PAGES, quiet: true };
 const SCRIPTS = {
   modern: { ...COMMON, hints: { ttlMs: 60_000, cacheScope: "private" } },
-  json: { ...COMMON, revision: "2025-11-25" },
+  json: { ...COMMON, revision: OLDER },
   sse: { ...COMMON, revision: "2025-03-26", sse: true },
 };
 

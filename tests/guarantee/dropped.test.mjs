@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { stallingServer } from "../servers/fault-script.mjs";
+import { MODERN, OLDER } from "../support/protocol.mjs";
 import { measureRounds } from "./levelling.mjs";
 import { assertAborted, withServers, withWorker } from "./rig.mjs";
-import { stallingServer } from "./trapping.mjs";
 
 const LARGE_BYTES = 3_000_000;
 const large = [
@@ -15,12 +16,12 @@ const large = [
 function script(revision) {
   const { rules } = stallingServer(revision);
   rules.push({ has: '"unfinished"', sse: large, end: "hang" }, { has: '"large"', sse: [...large, '"}]}}\n\n'] });
-  return { revision, rules: rules.map((rule) => ({ ...rule, modern: revision === "2026-07-28" })) };
+  return { revision, rules: rules.map((rule) => ({ ...rule, modern: revision === MODERN })) };
 }
 
 test("a dropped request spoils nothing for the next", (t) =>
-  withServers({ modern: script("2026-07-28"), older: script("2025-11-25") }, (servers) =>
-    withWorker("dropping.worker.mjs", { handleStructuredLogs() {} }, async ({ ask, request }) => {
+  withServers({ modern: script(MODERN), older: script(OLDER) }, (servers) =>
+    withWorker("dropped.worker.mjs", { handleStructuredLogs() {} }, async ({ ask, request }) => {
       const dropCall = (query) =>
         query.how === "abort" ? assertAborted(request("dropCall", query)) : ask("dropCall", query);
       const assertWorks = async (url) => assert.equal(await ask("call", { url, name: "echo" }), "ran".length);

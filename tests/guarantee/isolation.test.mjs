@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { ERAS, OLDER } from "../support/protocol.mjs";
 import { chattyServer, observeContexts } from "./contexts.mjs";
 import { runCrowd } from "./crowd.mjs";
 import { withServers, withWorker } from "./rig.mjs";
 
-const ERAS = ["2026-07-28", "2025-11-25"];
 const inWorker = (job) =>
   withWorker("isolation.worker.mjs", { compatibilityFlags: ["nodejs_als"], durableObjects: { KEEPER: "Keeper" } }, job);
 
@@ -54,7 +54,7 @@ test("a session used from another Workers request is a usage error, and harms ne
   }));
 
 test("a session may last through a Durable Object's calls, and through waitUntil", () =>
-  withServers({ kept: { revision: ERAS[1] }, late: { revision: ERAS[1] } }, ({ kept, late }) =>
+  withServers({ kept: { revision: OLDER }, late: { revision: OLDER } }, ({ kept, late }) =>
     inWorker(async ({ ask }) => {
       for (let calls = 0; calls < 3; calls++) await ask("callKeeper", { url: kept.url });
       const { runs, sessions } = await kept.record();

@@ -2,7 +2,7 @@
 
 import { DurableObject } from "cloudflare:workers";
 import { createClient } from "mayfly-mcp";
-import { sleep } from "../servers/fault-control.mjs";
+import { sleep } from "../support/wait.mjs";
 import { observeContexts } from "./contexts.mjs";
 import { serve } from "./routes.mjs";
 

@@ -5,14 +5,16 @@ import assert from "node:assert/strict";
 import { getEventListeners } from "node:events";
 import { test } from "node:test";
 import { createClient } from "mayfly-mcp";
-import { sleep } from "../servers/fault-control.mjs";
 import { McpModel } from "../servers/fault-mcp.mjs";
-import { liveBytes } from "./garbage.mjs";
+import { MEMORY_URL } from "../servers/memory.mjs";
+import { asEvent, ERAS } from "../support/protocol.mjs";
+import { sleep } from "../support/wait.mjs";
+import { liveBytes } from "./live-bytes.mjs";
 
 const CALLS = 2000;
 const { signal } = new AbortController();
 const timers = () => process.getActiveResourcesInfo().filter((name) => name === "Timeout").length;
-const ACKNOWLEDGED = 'data: {"jsonrpc":"2.0","method":"notifications/subscriptions/acknowledged","params":{}}\n\n';
+const ACKNOWLEDGED = asEvent({ method: "notifications/subscriptions/acknowledged", params: {} });
 
 function clientOf(revision) {
   async function fetch(_, { body, headers }) {
@@ -24,13 +26,13 @@ function clientOf(revision) {
       return stream(new ReadableStream({ start: (source) => source.enqueue(Buffer.from(ACKNOWLEDGED)) }));
     const model = new McpModel({ revision, personal: 2, hints: { ttlMs: 60_000 } });
     const response = model.respond({ message, headers: Object.fromEntries(new Headers(headers)) });
-    if (message.method === "tools/call") return stream(`data: ${JSON.stringify(response)}\n\n`);
+    if (message.method === "tools/call") return stream(asEvent(response));
     return Response.json(response, { headers: { "mcp-session-id": crypto.randomUUID() } });
   }
-  return createClient({ url: "https://memory.invalid/mcp", protocol: revision, fetch, limits: { cacheBytes: 50_000 } });
+  return createClient({ url: MEMORY_URL, protocol: revision, fetch, limits: { cacheBytes: 50_000 } });
 }
 
-const [modern, older] = ["2026-07-28", "2025-11-25"].map(clientOf);
+const [modern, older] = ERAS.map(clientOf);
 const lasting = modern.open({ signal });
 const lastingOlder = older.open({ signal });
 const ECHO = { name: "echo" };

@@ -1,9 +1,10 @@
 // Runs sessions in a Worker, a tenth of them dropped by the runtime, and measures memory after each round.
 
-import { sleep } from "../servers/fault-control.mjs";
+import { stallingServer } from "../servers/fault-script.mjs";
+import { MODERN } from "../support/protocol.mjs";
+import { sleep } from "../support/wait.mjs";
 import { inspect, INSPECTED } from "./inspector.mjs";
 import { assertAborted, inParallel, withServers, withWorker } from "./rig.mjs";
-import { stallingServer } from "./trapping.mjs";
 
 const TIMEOUT_MS = 500;
 /** A subscription with no deadline shows that it is alive this often. */
@@ -16,7 +17,7 @@ const SWEEP_MS = 1100;
  * With `leased`, subscriptions have no deadline, and each round waits for their lease.
  */
 export function measureRounds({ rounds, sessionsPerRound, ballastBytes, leased }) {
-  const script = { ...stallingServer("2026-07-28"), quiet: true };
+  const script = { ...stallingServer(MODERN), quiet: true };
   script.rules[0].sse = [script.rules[0].sse, 'data: "', { repeat: "x", times: ballastBytes }];
 
   async function measure({ request, ask, miniflare }) {

@@ -3,13 +3,14 @@
 import { wasmBytes } from "./wasm-memory.mjs";
 import { env } from "cloudflare:workers";
 import { createClient } from "mayfly-mcp";
-import { sleep } from "../servers/fault-control.mjs";
 import { McpModel } from "../servers/fault-mcp.mjs";
+import { MEMORY_URL } from "../servers/memory.mjs";
+import { ERAS } from "../support/protocol.mjs";
+import { never, sleep } from "../support/wait.mjs";
 import { serve } from "./routes.mjs";
 
 const { URL, BALLAST_BYTES, TIMEOUT_MS, SUBSCRIPTION_MS } = env.SETTINGS;
 const DEADLINES = { timeout: TIMEOUT_MS, maxTotalTimeout: TIMEOUT_MS };
-const never = () => new Promise(() => {});
 
 /** A server in memory with no state, so that whatever grows is the client's. */
 const serverOf =
@@ -20,9 +21,7 @@ const serverOf =
     const response = new McpModel({ revision }).respond({ message, headers: {} });
     return Response.json(response, { headers: { "mcp-session-id": crypto.randomUUID() } });
   };
-const clients = ["2026-07-28", "2025-11-25"].map((protocol) =>
-  createClient({ url: "https://memory.invalid/mcp", protocol, fetch: serverOf(protocol) }),
-);
+const clients = ERAS.map((protocol) => createClient({ url: MEMORY_URL, protocol, fetch: serverOf(protocol) }));
 // Streams come from a real server: workerd itself never frees one made in JS that a dropped request was reading.
 const remote = createClient({ url: URL });
 

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createClient } from "mayfly-mcp";
-import { eventually } from "../servers/fault-control.mjs";
-import { meteredFetch } from "./metered.mjs";
+import { meteredFetch } from "../support/metered-fetch.mjs";
+import { eventually } from "../support/wait.mjs";
 import { CASES, measurePeak, MIB, NEARLY_CAP } from "./peak.mjs";
 import { withServers, withWorker } from "./rig.mjs";
 

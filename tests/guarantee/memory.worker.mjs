@@ -1,7 +1,7 @@
 // A Worker whose requests share one buffer budget. It counts the bytes that unfinished calls have read.
 
 import { createClient } from "mayfly-mcp";
-import { meteredFetch } from "./metered.mjs";
+import { meteredFetch } from "../support/metered-fetch.mjs";
 import { serve } from "./routes.mjs";
 
 let [held, mostHeld] = [0, 0];

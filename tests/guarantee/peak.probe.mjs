@@ -2,8 +2,8 @@
 
 import { wasmBytes } from "./wasm-memory.mjs";
 import { createClient } from "mayfly-mcp";
-import { liveBytes } from "./garbage.mjs";
-import { meteredFetch } from "./metered.mjs";
+import { meteredFetch } from "../support/metered-fetch.mjs";
+import { liveBytes } from "./live-bytes.mjs";
 
 const LARGE = 1_000_000;
 const [url, count] = process.argv.slice(2);

@@ -1,11 +1,12 @@
 // A server and a network in memory that go wrong at random, and keep the truth about what ran.
 
-import { McpModel, MODERN } from "../servers/fault-mcp.mjs";
+import { McpModel } from "../servers/fault-mcp.mjs";
+import { asEvent, MODERN, OLDER } from "../support/protocol.mjs";
 
 const GENERATIONS = [
   { revision: MODERN },
-  { revision: "2025-11-25" },
-  { revision: "2025-11-25" },
+  { revision: OLDER },
+  { revision: OLDER },
   { revision: "2025-06-18", stateless: true },
   { revision: "2024-11-05", overSse: true },
 ];
@@ -13,7 +14,6 @@ const BEFORE_RUNNING = ["refused", "lost", "swallowed", "overloaded", "expired",
 const AFTER_RUNNING = ["reset", "silent", "gateway", "own 4xx", "cut", "stalled", "resumable", "left open"];
 const DELAYS = [0, 0, 1, 5, 20, 100, 700];
 
-const event = (message) => `data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`;
 const failure = (code) => new TypeError("fetch failed", { cause: Object.assign(new Error(code), { code }) });
 
 /** One fetch as the client sees it. It is `open` until it fails, is aborted, or its body is finished or cancelled. */
@@ -142,21 +142,21 @@ export class SimulatedServer {
       exchange.write(`id: ${id}\nretry: 50\ndata:\n\n`);
     }
     for (let progress = 0; progress < this.random.below(3); progress++) {
-      exchange.write(event({ method: "notifications/progress", params: { progressToken, progress } }));
+      exchange.write(asEvent({ method: "notifications/progress", params: { progressToken, progress } }));
       if (this.model.revision !== MODERN && this.random.chance(0.2))
-        exchange.write(event({ id: progress, method: "ping" }));
+        exchange.write(asEvent({ id: progress, method: "ping" }));
       await this.#pause();
     }
     if (fault === "cut" || fault === "resumable") return exchange.fail(failure("ECONNRESET"));
-    if (fault === "stalled") return exchange.write(event(response).slice(0, 20));
-    exchange.write(event(response));
+    if (fault === "stalled") return exchange.write(asEvent(response).slice(0, 20));
+    exchange.write(asEvent(response));
     if (fault !== "left open") await this.#pause().then(() => exchange.end());
   }
 
   async #serveListen(exchange, fault) {
     exchange.head(200, "text/event-stream");
     for (const name of ["subscriptions/acknowledged", "tools/list_changed"]) {
-      exchange.write(event({ method: `notifications/${name}`, params: {} }));
+      exchange.write(asEvent({ method: `notifications/${name}`, params: {} }));
       await this.#pause();
     }
     if (fault) exchange.fail(failure("ECONNRESET"));
@@ -164,7 +164,7 @@ export class SimulatedServer {
 
   #serveGet(lastEventId, exchange) {
     exchange.head(200, "text/event-stream");
-    if (this.#resumable.has(lastEventId)) exchange.write(event(this.#resumable.get(lastEventId)));
+    if (this.#resumable.has(lastEventId)) exchange.write(asEvent(this.#resumable.get(lastEventId)));
   }
 
   async #serveOverSse(request, exchange, fault) {
@@ -182,6 +182,6 @@ export class SimulatedServer {
     if (!this.#loseReply(request, exchange, fault)) exchange.reply({ status: 202 });
     await this.#pause();
     if (fault === "cut") this.#sseStreams.get(session).fail(failure("ECONNRESET"));
-    else if (response && fault !== "stalled") this.#sseStreams.get(session).write(event(response));
+    else if (response && fault !== "stalled") this.#sseStreams.get(session).write(asEvent(response));
   }
 }

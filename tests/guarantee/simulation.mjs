@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { getEventListeners } from "node:events";
 import { createClient, McpError } from "mayfly-mcp";
-import { seeded } from "../suite/faults/seeded.mjs";
+import { MEMORY_URL } from "../servers/memory.mjs";
+import { seeded } from "../support/seeded.mjs";
 import { SimulatedServer } from "./simulated-server.mjs";
 import { VirtualClock } from "./virtual-clock.mjs";
 
@@ -118,7 +119,7 @@ function checkCall({ key, isList, safeToRepeat, result, error, heardLate }, serv
 async function runSchedule(world) {
   const { random, clock, server, calls, signals } = world;
   const client = createClient({
-    url: "https://memory.invalid/mcp",
+    url: MEMORY_URL,
     protocol: random.chance(0.2) && !server.overSse ? server.model.revision : "auto",
   });
   const scopes = async () => {

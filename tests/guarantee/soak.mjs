@@ -3,9 +3,8 @@
 import assert from "node:assert/strict";
 import { runCrowd } from "./crowd.mjs";
 import { measureRounds } from "./levelling.mjs";
+import { MIB } from "./peak.mjs";
 import { simulate } from "./simulation.mjs";
-
-const MIB = 1024 * 1024;
 
 async function step(title, work) {
   console.log(`${title}...`);

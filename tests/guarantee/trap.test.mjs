@@ -5,10 +5,12 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createClient } from "mayfly-mcp";
 import * as build from "../../target/trap-dist/index.js";
+import { stallingServer } from "../servers/fault-script.mjs";
+import { MODERN, OLDER } from "../support/protocol.mjs";
 import { withServers, withWorker } from "./rig.mjs";
 import * as trapping from "./trapping.mjs";
 
-const SCRIPTS = { modern: trapping.stallingServer("2026-07-28"), older: trapping.stallingServer("2025-11-25") };
+const SCRIPTS = { modern: stallingServer(MODERN), older: stallingServer(OLDER) };
 
 const runScenarios = (t, run) =>
   withServers(SCRIPTS, async (servers) => {

@@ -1,24 +1,12 @@
 // What must hold around a wasm trap, for Node and workerd alike. The build that can trap is passed in.
 
-import { eventually, sleep } from "../servers/fault-control.mjs";
 import { assert } from "../support/assert.mjs";
+import { eventually, sleep } from "../support/wait.mjs";
 
 export const SLOW = { name: "slow" };
 export const INTERNAL = { name: "McpError", kind: "internal" };
 export const trap = (mcp) => assert.rejects(mcp.request("mayfly/trap"), INTERNAL);
 export const assertWorks = async (mcp) => assert.equal((await mcp.callTool({ name: "echo" })).content[0].text, "ran");
-
-export const stallingServer = (revision) => ({
-  revision,
-  stream: true,
-  rules: [
-    {
-      has: '"slow"',
-      sse: 'data: {"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":$PROGRESS,"progress":1}}\n\n',
-      end: "hang",
-    },
-  ],
-});
 
 /** Traps while other sessions wait on a stream, a fetch, a token source and a subscription. */
 export async function trapAmongLiveCalls({ createClient, McpError }, url) {

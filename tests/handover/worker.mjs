@@ -1,8 +1,8 @@
 // Performs one step of a conversation in each request, and keeps what the next step needs in Workers KV.
 
 import { createClient } from "mayfly-mcp";
+import { FILLED } from "../support/protocol.mjs";
 
-const FILLED = { action: "accept", content: { name: "Kim" } };
 const clients = new Map();
 
 const STEPS = {

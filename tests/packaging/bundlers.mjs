@@ -14,7 +14,7 @@ import { ROOT } from "../../scripts/setup/programs.mjs";
 import { startServers } from "../servers/all.mjs";
 import { launchChromium } from "../support/chromium.mjs";
 import { createProject, npmInstall, pack } from "../support/install.mjs";
-import { sleep } from "../support/watch.mjs";
+import { sleep } from "../support/wait.mjs";
 
 const EXPECTED = "it works";
 const START_MS = 120_000;

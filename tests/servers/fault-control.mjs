@@ -1,17 +1,8 @@
 // A test's handle on its own scripted server. Web APIs only, so that it runs on every runtime.
 
-const PATIENCE_MS = 10_000;
+import { eventually } from "../support/wait.mjs";
 
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-
-/** Polls until `check` gives something truthy, and returns that. */
-export async function eventually(check, describe = () => String(check)) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(10)) {
-    const found = await check();
-    if (found) return found;
-  }
-  throw new Error(`Never came true: ${describe()}`);
-}
+export { eventually } from "../support/wait.mjs";
 
 /** Starts a server that follows `script`, which fault-stage.mjs describes. `origin` is the fault server's. */
 export async function openStage(origin, script = {}) {

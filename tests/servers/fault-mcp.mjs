@@ -1,7 +1,7 @@
 // A correct MCP server with no I/O, which the fault server and the simulation then make misbehave.
 
-export const MODERN = "2026-07-28";
-const VERSION_KEY = "io.modelcontextprotocol/protocolVersion";
+import { isModern, MODERN } from "../support/protocol.mjs";
+
 const SERVER_INFO = { name: "fault", version: "1.0.0" };
 const CAPABILITIES = {
   tools: { listChanged: true },
@@ -9,8 +9,6 @@ const CAPABILITIES = {
   prompts: { listChanged: true },
   logging: {},
 };
-
-export const isModern = (message) => message?.params?._meta?.[VERSION_KEY] !== undefined;
 
 const refusal = (status, code, message, id = null, data) => ({
   status,

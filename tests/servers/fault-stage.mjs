@@ -17,23 +17,13 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isModern, McpModel, MODERN } from "./fault-mcp.mjs";
+import { asEvent, isModern, MODERN } from "../support/protocol.mjs";
+import { allowOrigin } from "./cors.mjs";
+import { McpModel } from "./fault-mcp.mjs";
 import { Reply } from "./fault-reply.mjs";
 
 const JSON_TYPE = "application/json";
 const SSE_TYPE = "text/event-stream";
-const event = (message) => `data: ${JSON.stringify(message)}\n\n`;
-
-/** Lets any page call. Returns true if the request was a preflight, which is then answered. */
-export function allowOrigin(request, response) {
-  response.setHeader("access-control-allow-origin", "*");
-  response.setHeader("access-control-expose-headers", "*");
-  response.setHeader("cache-control", "no-store");
-  if (request.method !== "OPTIONS") return false;
-  const allowed = request.headers["access-control-request-headers"] ?? "";
-  response.writeHead(204, { "access-control-allow-methods": "*", "access-control-allow-headers": allowed }).end();
-  return true;
-}
 
 export class Stage {
   #server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => void this.#serve(request, response));
@@ -106,7 +96,6 @@ export class Stage {
       sessions: [...this.model.sessions.keys()],
       mixUps: this.model.mixUps,
       open: [...this.#open].map(({ what }) => what),
-      openConnections: this.#sockets.size,
     };
   }
 
@@ -172,7 +161,7 @@ export class Stage {
 
   async #answer(reply, { status = 200, headers, message, sse }) {
     reply.head(status, { ...(message && { "content-type": sse ? SSE_TYPE : JSON_TYPE }), ...headers });
-    if (message) await reply.send(sse ? event(message) : JSON.stringify(message));
+    if (message) await reply.send(sse ? asEvent(message) : JSON.stringify(message));
     reply.finish();
   }
 
@@ -188,7 +177,7 @@ export class Stage {
     if (what === "subscriptions/listen" && model.revision === MODERN) {
       const _meta = { "io.modelcontextprotocol/subscriptionId": message.id };
       const params = { _meta, notifications: message.params.notifications };
-      const sse = event({ jsonrpc: "2.0", method: "notifications/subscriptions/acknowledged", params });
+      const sse = asEvent({ method: "notifications/subscriptions/acknowledged", params });
       return this.#misbehave(reply, { sse, end: "hang" });
     }
     const session = what === "initialize" && !model.stateless && { "mcp-session-id": model.openSession(headers) };
@@ -212,6 +201,6 @@ export class Stage {
     const refused = !session ? { status: 405 } : !stream ? { status: 404 } : this.model.refuse(request, session);
     await this.#answer(reply, refused ?? { status: 202 });
     if (refused || what === "answer" || message.id === undefined) return;
-    await stream.reply.send(`event: message\n${event(this.model.respond(request, rule.result))}`);
+    await stream.reply.send(`event: message\n${asEvent(this.model.respond(request, rule.result))}`);
   }
 }

@@ -8,7 +8,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { json } from "node:stream/consumers";
-import { allowOrigin, Stage } from "./fault-stage.mjs";
+import { allowOrigin } from "./cors.mjs";
+import { Stage } from "./fault-stage.mjs";
 
 export async function start() {
   const stages = new Map();

@@ -3,18 +3,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-
-function allowBrowsers(request, response) {
-  response.setHeader("access-control-allow-origin", "*");
-  response.setHeader("access-control-expose-headers", "*");
-  if (request.method !== "OPTIONS") return false;
-  response.writeHead(204, {
-    "access-control-allow-methods": "GET, POST, DELETE",
-    "access-control-allow-headers": request.headers["access-control-request-headers"] ?? "",
-  });
-  response.end();
-  return true;
-}
+import { allowOrigin } from "./cors.mjs";
 
 function describe({ requests, notes }) {
   return {
@@ -50,7 +39,7 @@ export async function startFront(handle, { path = "/mcp", stop } = {}) {
   const tests = new Map();
 
   async function serve(request, response) {
-    if (allowBrowsers(request, response)) return;
+    if (allowOrigin(request, response)) return;
     const url = new URL(request.url, "http://127.0.0.1");
     const id = request.headers["x-test"] ?? url.searchParams.get("test");
     if (!tests.has(id)) tests.set(id, { requests: [], notes: [] });

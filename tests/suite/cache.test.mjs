@@ -1,8 +1,10 @@
 // Caching by the official server's ttlMs and cacheScope, in memory and in a store.
 
 import { createClient } from "mayfly-mcp";
+import { mapStore } from "../support/map-store.mjs";
 import { assert, servers, test } from "../support/portable.mjs";
-import { sleep, tool, watch } from "../support/watch.mjs";
+import { sleep } from "../support/wait.mjs";
+import { tool, watch } from "../support/watch.mjs";
 
 const LONG = 600_000;
 
@@ -17,16 +19,6 @@ function setUp(settings, options, name = "modern") {
   }
   const inNewClient = (scope) => lists(scope, {}, createClient({ url: server.url, ...options }));
   return { server, client, lists, inNewClient };
-}
-
-function createStore() {
-  const entries = new Map();
-  const cacheStore = {
-    get: async (key) => entries.get(key) ?? null,
-    put: async (key, value) => void entries.set(key, value),
-    delete: async (key) => void entries.delete(key),
-  };
-  return { entries, cacheStore };
 }
 
 test("fresh answers cost no request in a later session", async () => {
@@ -139,7 +131,7 @@ for (const name of ["modern", "stateful"]) {
 }
 
 test("a store gives a new client the list, under the same token only, and holds no secret", async () => {
-  const { entries, cacheStore } = createStore();
+  const cacheStore = mapStore();
   const { inNewClient } = setUp(
     { ttl: LONG, key: "s3cret-query" },
     { cacheStore, headers: { "x-key": "s3cret-header" } },
@@ -147,11 +139,11 @@ test("a store gives a new client the list, under the same token only, and holds 
   const totals = [];
   for (const auth of ["s3cret-a", "s3cret-a", "s3cret-b"]) totals.push(await inNewClient({ auth }));
   assert.deepEqual(totals, [1, 1, 2]);
-  assert.ok(!JSON.stringify([...entries]).includes("s3cret"));
+  assert.ok(!JSON.stringify([...cacheStore.entries]).includes("s3cret"));
 });
 
 test("a store gives a new client an older server's revision", async () => {
-  const { server, inNewClient } = setUp({}, { cacheStore: createStore().cacheStore }, "stateful");
+  const { server, inNewClient } = setUp({}, { cacheStore: mapStore() }, "stateful");
   await inNewClient();
   await server.sent();
   await inNewClient();
@@ -159,11 +151,11 @@ test("a store gives a new client an older server's revision", async () => {
 });
 
 test("a corrupt store only costs a request", async () => {
-  const { entries, cacheStore } = createStore();
+  const cacheStore = mapStore();
   const { inNewClient } = setUp({ ttl: LONG }, { cacheStore });
   let total = await inNewClient();
   for (const spoil of [() => "", () => "null", () => '{"version":99}', (text) => text.slice(0, -9)]) {
-    for (const [key, value] of entries) entries.set(key, spoil(value));
+    for (const [key, value] of cacheStore.entries) cacheStore.entries.set(key, spoil(value));
     assert.equal(await inNewClient(), ++total);
   }
 });

@@ -2,9 +2,9 @@
 
 import { createClient, McpError } from "mayfly-mcp";
 import { assert, servers, test } from "../support/portable.mjs";
+import { OLDER } from "../support/protocol.mjs";
 import { textOf, tool, watch } from "../support/watch.mjs";
 
-const ERAS = ["modern", "stateful"];
 const withSession = (url, body, options) => createClient({ url, ...options }).session(body);
 
 for (const name of ["modern", "dual", "python", "stateful", "statefulJson", "stateless", "statelessJson"]) {
@@ -38,7 +38,7 @@ for (const name of ["modern", "python", "stateful", "stateless"]) {
     }));
 }
 
-for (const name of ERAS) {
+for (const name of ["modern", "stateful"]) {
   test(`${name}: listTools returns all pages`, async () => {
     const whole = await withSession(servers[name], (mcp) => mcp.listTools());
     const server = watch(servers[name], { pageSize: 3 });
@@ -159,7 +159,7 @@ test("a 2025 stream that the server closes is resumed by GET, and the tool is no
   const result = await withSession(
     server.url,
     (mcp) => mcp.callTool(tool("interrupt"), { onProgress: ({ progress }) => steps.push(progress) }),
-    { protocol: "2025-11-25" },
+    { protocol: OLDER },
   );
   assert.equal(textOf(result), "resumed");
   assert.deepEqual(steps, [1]);

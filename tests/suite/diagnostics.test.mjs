@@ -1,15 +1,16 @@
 // The diagnostics hook, and W3C trace context.
 
 import { createClient } from "mayfly-mcp";
+import { recordDiagnostics } from "../support/diagnostics.mjs";
 import { assert, servers, test } from "../support/portable.mjs";
+import { MODERN } from "../support/protocol.mjs";
 import { textOf, tool, watch } from "../support/watch.mjs";
 
 const TRACE = { traceparent: `00-${"a1".repeat(16)}-${"b2".repeat(8)}-01`, tracestate: "a=1", baggage: "b=2" };
 
 function observed(options) {
-  const events = [];
-  const client = createClient({ name: "shop", onDiagnostic: (event) => events.push(event), ...options });
-  return { client, events, ofType: (type) => events.filter((event) => event.type === type) };
+  const { onDiagnostic, ...recorded } = recordDiagnostics();
+  return { client: createClient({ name: "shop", onDiagnostic, ...options }), ...recorded };
 }
 
 /** A fetch whose first answer is `status`, as from a proxy in front of the server. */
@@ -19,7 +20,7 @@ function failingOnce(status) {
 }
 
 test("a call is a request, a response and an end, with timings", async () => {
-  const { client, events } = observed({ url: servers.modern, protocol: "2026-07-28" });
+  const { client, events } = observed({ url: servers.modern, protocol: MODERN });
   const before = Date.now();
   await client.session((mcp) => mcp.callTool(tool("progress", { steps: 1, delayMs: 50 })));
   assert.deepEqual(
@@ -53,7 +54,7 @@ test("an older server shows as a fallback, every request is reported, and no eve
 });
 
 test("a retry is reported with its delay", async () => {
-  const { client, ofType } = observed({ url: servers.modern, protocol: "2026-07-28", fetch: failingOnce(503) });
+  const { client, ofType } = observed({ url: servers.modern, protocol: MODERN, fetch: failingOnce(503) });
   await client.session((mcp) => mcp.listTools());
   assert.deepEqual(
     ofType("retry").map(({ method, delayMs }) => [method, typeof delayMs]),

@@ -2,7 +2,8 @@
 
 import { createClient } from "mayfly-mcp";
 import { assert, servers, test } from "../support/portable.mjs";
-import { eventually, textOf, tool, watch } from "../support/watch.mjs";
+import { eventually } from "../support/wait.mjs";
+import { textOf, tool, watch } from "../support/watch.mjs";
 
 const RESOURCE = "demo://resource/dynamic/text/1";
 const allText = ({ content }) => content.map(({ text }) => text).join("\n");

@@ -1,7 +1,9 @@
 // The hub over real servers of both eras.
 
 import { createClient, createHub, McpError } from "mayfly-mcp";
+import { mapStore } from "../support/map-store.mjs";
 import { assert, servers, test } from "../support/portable.mjs";
+import { MODERN } from "../support/protocol.mjs";
 import { textOf, tool, watch } from "../support/watch.mjs";
 
 const namesIn = ({ tools }) => tools.map(({ name }) => name);
@@ -47,7 +49,7 @@ test("five servers are asked at once, and the order does not depend on who answe
       if (gates.push(open) === keys.length) gates.reverse().forEach((each, index) => setTimeout(each, index * 20));
     });
   const config = Object.fromEntries(
-    keys.map((key) => [key, { url: servers.modern, protocol: "2026-07-28", fetch: after(gated) }]),
+    keys.map((key) => [key, { url: servers.modern, protocol: MODERN, fetch: after(gated) }]),
   );
   assert.deepEqual([...new Set((await list(config)).tools.map(({ server }) => server))], keys);
 });
@@ -160,8 +162,7 @@ test("handlers learn which server asks, and respond ends every session", async (
 });
 
 test("a scope's cache store and diagnostics serve every server", async () => {
-  const entries = new Map();
-  const cacheStore = { get: (key) => entries.get(key), put: (key, text) => entries.set(key, text), delete() {} };
+  const cacheStore = mapStore();
   const hits = [];
   const onDiagnostic = ({ type, server, reason }) => type === "cache-hit" && hits.push(`${server} ${reason}`);
   const config = {

@@ -2,11 +2,12 @@
 
 import { createClient } from "mayfly-mcp";
 import { assert, servers, test } from "../support/portable.mjs";
-import { eventually, sleep, textOf, tool, watch } from "../support/watch.mjs";
+import { FILLED } from "../support/protocol.mjs";
+import { eventually, never, sleep } from "../support/wait.mjs";
+import { textOf, tool, watch } from "../support/watch.mjs";
 
 const SAMPLE = { role: "assistant", content: { type: "text", text: "Oslo" }, model: "small" };
 const ROOTS = { roots: [{ uri: "file:///project", name: "project" }] };
-const FILLED = { action: "accept", content: { name: "Kim" } };
 const WITH_DEFAULTS = { action: "accept", content: { name: "Kim", seats: 2 } };
 
 const question = (...questions) => tool("ask", { questions });
@@ -83,7 +84,7 @@ for (const name of ["modern", "stateful"]) {
     function onElicit(_, { signal }) {
       given = signal;
       controller.abort();
-      return new Promise(() => {});
+      return never();
     }
     await withSession({ onElicit }, async (mcp) => {
       await assert.rejects(mcp.callTool(question("form"), { signal: controller.signal }), { kind: "aborted" });

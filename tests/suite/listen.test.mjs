@@ -2,7 +2,8 @@
 
 import { createClient } from "mayfly-mcp";
 import { assert, servers, test } from "../support/portable.mjs";
-import { eventually, tool, watch } from "../support/watch.mjs";
+import { eventually } from "../support/wait.mjs";
+import { tool, watch } from "../support/watch.mjs";
 
 const change = (mcp, what) => mcp.callTool(tool("change", what));
 

@@ -2,11 +2,12 @@
 
 import { createClient } from "mayfly-mcp";
 import { assert, servers, test } from "../support/portable.mjs";
+import { MODERN } from "../support/protocol.mjs";
 import { textOf, tool, watch } from "../support/watch.mjs";
 
 const mirrored = ({ headers }) => ["region", "shard", "dry"].map((name) => headers[`mcp-param-${name}`]);
 const wrapped = (text) => `=?base64?${btoa(String.fromCharCode(...new TextEncoder().encode(text)))}?=`;
-const pinned = (server) => createClient({ url: server.url, protocol: "2026-07-28" });
+const pinned = (server) => createClient({ url: server.url, protocol: MODERN });
 
 test("annotated arguments are mirrored, nested ones too, and absent ones are left out", async () => {
   const server = watch(servers.modern);

@@ -2,17 +2,17 @@
 
 import { createClient } from "mayfly-mcp";
 import { assert, runtime, servers, test } from "../support/portable.mjs";
+import { HANDSHAKE } from "../support/protocol.mjs";
 import { textOf, tool, watch } from "../support/watch.mjs";
 
-const MODERN = ["modern", "dual", "python"];
-const STATEFUL = ["stateful", "statefulJson"];
-const STATELESS = ["stateless", "statelessJson"];
-const HANDSHAKE = ["initialize", "notifications/initialized"];
+const MODERN_SERVERS = ["modern", "dual", "python"];
+const STATEFUL_SERVERS = ["stateful", "statefulJson"];
+const STATELESS_SERVERS = ["stateless", "statelessJson"];
 
 const counter = (client, key) => async () =>
   textOf(await client.session((mcp) => mcp.callTool(tool("count", { key }))));
 
-for (const name of MODERN) {
+for (const name of MODERN_SERVERS) {
   test(`${name}: a cold tool call is one request`, async () => {
     const server = watch(servers[name]);
     const count = counter(createClient({ url: server.url }), server.id);
@@ -24,8 +24,8 @@ for (const name of MODERN) {
   });
 }
 
-for (const name of [...STATEFUL, ...STATELESS]) {
-  const later = [...HANDSHAKE, "tools/call", ...(STATEFUL.includes(name) ? ["DELETE"] : [])];
+for (const name of [...STATEFUL_SERVERS, ...STATELESS_SERVERS]) {
+  const later = [...HANDSHAKE, "tools/call", ...(STATEFUL_SERVERS.includes(name) ? ["DELETE"] : [])];
   test(`${name}: the revision is remembered, so a later session is ${later.length} requests`, async () => {
     const server = watch(servers[name]);
     const count = counter(createClient({ url: server.url }), server.id);
@@ -37,7 +37,7 @@ for (const name of [...STATEFUL, ...STATELESS]) {
   });
 }
 
-for (const name of [...MODERN, ...STATEFUL, ...STATELESS]) {
+for (const name of [...MODERN_SERVERS, ...STATEFUL_SERVERS, ...STATELESS_SERVERS]) {
   test(`${name}: five cold calls at once each run once, after one handshake at most`, async () => {
     const server = watch(servers[name]);
     const results = await createClient({ url: server.url }).session(async (mcp) => {
@@ -45,13 +45,13 @@ for (const name of [...MODERN, ...STATEFUL, ...STATELESS]) {
       return [...(await Promise.all(Array.from({ length: 5 }, count))).sort(), await count()];
     });
     assert.deepEqual(results, ["1", "2", "3", "4", "5", "6"]);
-    assert.equal(await server.count("initialize"), MODERN.includes(name) ? 0 : 1);
+    assert.equal(await server.count("initialize"), MODERN_SERVERS.includes(name) ? 0 : 1);
     await server.idle();
   });
 
   test(`${name}: discover names the revision and the server`, async () => {
     const found = await createClient({ url: servers[name] }).session((mcp) => mcp.discover());
-    assert.equal(found.protocolVersion, MODERN.includes(name) ? "2026-07-28" : "2025-11-25");
+    assert.equal(found.protocolVersion, MODERN_SERVERS.includes(name) ? "2026-07-28" : "2025-11-25");
     assert.match(found.serverInfo.name, /^(sdk1|sdk2|python)$/);
     assert.ok(found.capabilities.tools);
     if (name !== "python") assert.equal(found.instructions, "For tests");

@@ -2,6 +2,7 @@
 
 import { createClient } from "mayfly-mcp";
 import { assert, servers, test } from "../support/portable.mjs";
+import { OLDER } from "../support/protocol.mjs";
 import { textOf, tool, watch } from "../support/watch.mjs";
 
 /** A body that calls `action` for each chunk that its reader asks for, until `action` returns nothing. */
@@ -128,7 +129,7 @@ test("with ctx, the result does not wait for DELETE, which runs under waitUntil"
 
 test("scopes of one client have their own sessions and tokens", async () => {
   const server = watch(servers.stateful);
-  const client = createClient({ url: server.url, protocol: "2025-11-25" });
+  const client = createClient({ url: server.url, protocol: OLDER });
   const users = ["a", "b", "c"];
   await Promise.all(users.map((text) => client.session((mcp) => mcp.callTool(tool("echo", { text })), { auth: text })));
   const calls = await server.requests("tools/call");

@@ -2,9 +2,10 @@
 
 import { createClient } from "mayfly-mcp";
 import { assert, servers, test } from "../support/portable.mjs";
-import { eventually, textOf, tool, watch } from "../support/watch.mjs";
+import { FILLED } from "../support/protocol.mjs";
+import { eventually } from "../support/wait.mjs";
+import { textOf, tool, watch } from "../support/watch.mjs";
 
-const FILLED = { action: "accept", content: { name: "Kim" } };
 const task = (outcome) => tool("task", { outcome });
 
 /** `later` runs each body in a new client, as a later request would. */

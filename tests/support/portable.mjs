@@ -1,9 +1,11 @@
 // Declares and runs the tests of tests/suite/, with web APIs only.
 
+import { sleep, within } from "./wait.mjs";
+
 export { assert } from "./assert.mjs";
 
 const RUNTIMES = ["node", "deno", "bun", "workerd", "chromium"];
-const DEFAULT_TIMEOUT_MS = 20_000;
+export const TEST_TIMEOUT_MS = 20_000;
 /** Long enough for a runtime to report a rejection that the last test left behind. */
 const SETTLE_MS = 100;
 
@@ -36,11 +38,11 @@ export function beginFile(path) {
   currentFile = path;
 }
 
-export function test(name, body, { skip = [], only = RUNTIMES, timeout = DEFAULT_TIMEOUT_MS } = {}) {
+export function test(name, body, { skip = [], only = RUNTIMES } = {}) {
   const unknown = [...skip, ...only].find((each) => !RUNTIMES.includes(each));
   if (unknown) throw new Error(`"${name}" names the unknown runtime "${unknown}"`);
   const skipped = skip.includes(runtime) || !only.includes(runtime);
-  tests.push({ name: `${currentFile}: ${name}`, body, timeout, skipped });
+  tests.push({ name: `${currentFile}: ${name}`, body, skipped });
 }
 
 function describe(error) {
@@ -48,18 +50,12 @@ function describe(error) {
   return stack.includes(String(error?.message)) ? stack : `${error}\n${stack}`;
 }
 
-async function runOne({ body, timeout }) {
-  let timer;
-  const deadline = new Promise((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`the test did not end in ${timeout} ms`)), timeout);
-  });
+async function runOne({ body }) {
   try {
-    await Promise.race([body(), deadline]);
+    await within(TEST_TIMEOUT_MS, body());
     return { outcome: "passed" };
   } catch (error) {
     return { outcome: "failed", detail: describe(error) };
-  } finally {
-    clearTimeout(timer);
   }
 }
 
@@ -97,6 +93,6 @@ export async function runTests(settings, print) {
     const result = each.skipped ? { outcome: "skipped" } : await runOne(each);
     report({ name: each.name, ms: Date.now() - started, ...result });
   }
-  await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+  await sleep(SETTLE_MS);
   report({ outcome: "ended" });
 }

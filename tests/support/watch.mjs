@@ -1,20 +1,9 @@
 // One test's own view of a real server: a URL that names the test, and what the server saw under it.
 
-const POLL_MS = 10;
-const PATIENCE_MS = 10_000;
+import { eventually } from "./wait.mjs";
 
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const textOf = (result) => result.content[0].text;
 export const tool = (name, args = {}) => ({ name, arguments: args });
-
-/** Waits for `condition` to give a true value, and returns it. */
-export async function eventually(condition) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
-    const value = await condition();
-    if (value) return value;
-  }
-  throw new Error(`this never came true: ${condition}`);
-}
 
 /** `settings` are those of tests/servers/: pageSize, ttl, scope, badTool and revision. */
 export function watch(serverUrl, settings = {}) {

@@ -1,38 +1,39 @@
 // A server that speaks both eras, or changes its era, must not run a tool twice or strand its client.
 
 import { createClient } from "mayfly-mcp";
-import { assert, test } from "../../support/portable.mjs";
 import {
   eventStream,
   httpSseFetch,
-  isModern,
-  MEMORY_URL as url,
+  MEMORY_URL,
   memoryFetch,
   olderFetch,
+  respondWith,
   resultFor,
-  status,
-} from "./memory-server.mjs";
-import { callEcho, FORM, listTools, table } from "./scenario.mjs";
+} from "../../servers/memory.mjs";
+import { assert, test } from "../../support/portable.mjs";
+import { FORM, isModern } from "../../support/protocol.mjs";
+import { table } from "../../support/table.mjs";
+import { callEcho, listTools } from "./scenario.mjs";
 
 const calls = (fetch) => fetch.requests.filter(({ message }) => message?.method === "tools/call");
 
 /** Its `misledClient` meets one 503, which makes it take the server for an older server. */
 function dualServer() {
   const state = { starts: 0, isBusy: false };
-  state.fetch = olderFetch((message, init) => {
-    if (state.isBusy) return ((state.isBusy = false), status(503));
+  state.fetch = olderFetch((message) => {
+    if (state.isBusy) return ((state.isBusy = false), respondWith(503));
     if (message.method === "tools/list") return resultFor(message, { tools: [] });
-    if (message.method === "tasks/get" && isModern(init)) {
+    if (message.method === "tasks/get" && isModern(message)) {
       return resultFor(message, { taskId: "t", status: "completed", result: { content: ["done"] } });
     }
     if (message.method !== "tools/call") return undefined;
-    if (isModern(init) && message.params.requestState) return resultFor(message, { content: ["continued"] });
+    if (isModern(message) && message.params.requestState) return resultFor(message, { content: ["continued"] });
     state.starts++;
     const inputRequests = { name: { method: "elicitation/create", params: FORM } };
     return resultFor(message, { resultType: "input_required", requestState: "s", inputRequests });
   });
   state.misledClient = async () => {
-    const client = createClient({ url, fetch: state.fetch });
+    const client = createClient({ url: MEMORY_URL, fetch: state.fetch });
     state.isBusy = true;
     await client.session(listTools);
     assert.ok(state.fetch.requests.some(({ message }) => message?.method === "initialize"));
@@ -43,7 +44,7 @@ function dualServer() {
 
 test("deferred input goes on in the 2026 form, whatever the client has come to believe", async () => {
   const server = dualServer();
-  const deferred = createClient({ url, fetch: server.fetch }).session((mcp) =>
+  const deferred = createClient({ url: MEMORY_URL, fetch: server.fetch }).session((mcp) =>
     mcp.callTool({ name: "book" }, { deferInput: true }),
   );
   const { pending } = await assert.rejects(deferred, { kind: "input" });
@@ -72,7 +73,7 @@ table(
         ? new Response(body(id), { status: 400, headers: { "content-type": type } })
         : method === "server/discover" && resultFor({ id }, { supportedVersions: ["2026-07-28"] }),
     );
-    await assert.rejects(createClient({ url, fetch }).session(callEcho), { status: 400, mayHaveRun: true });
+    await assert.rejects(createClient({ url: MEMORY_URL, fetch }).session(callEcho), { status: 400, mayHaveRun: true });
     assert.equal(calls(fetch).length, 1);
   },
 );
@@ -81,23 +82,11 @@ test("a server that leaves HTTP+SSE, and holds a GET open in silence, is found a
   let fetch = httpSseFetch(
     ({ id, method }, stream) => void (method === "tools/call" && stream.send({ id, result: {} })),
   );
-  const client = createClient({ url, fetch: (...request) => fetch(...request), timeout: 3000 });
+  const client = createClient({ url: MEMORY_URL, fetch: (...request) => fetch(...request), timeout: 3000 });
   await client.session(callEcho);
   fetch = memoryFetch((message, init) =>
     init.method === "GET" ? eventStream().response : resultFor(message, { supportedVersions: [] }),
   );
   await client.session(callEcho);
   assert.equal(calls(fetch).length, 1);
-});
-
-test("a version list that only claims a length is not walked", async () => {
-  const error = { code: -32022, message: "No", data: { supported: { length: 2 ** 32 - 1 } } };
-  const fetch = memoryFetch(({ id }) => Response.json({ jsonrpc: "2.0", id, error }, { status: 400 }));
-  await assert.rejects(createClient({ url, fetch }).session(callEcho), { kind: "protocol", mayHaveRun: false });
-});
-
-test("a null _meta is absent", async () => {
-  const fetch = memoryFetch((message) => resultFor(message, {}));
-  await createClient({ url, fetch, protocol: "2026-07-28" }).session((mcp) => mcp.callTool({ name: "a", _meta: null }));
-  assert.equal(calls(fetch)[0].message.params._meta["io.modelcontextprotocol/protocolVersion"], "2026-07-28");
 });

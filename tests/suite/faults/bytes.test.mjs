@@ -1,9 +1,10 @@
 // Seeded properties of the SSE and envelope readers: any split gives the same messages, and no input traps.
 
 import { createClient } from "mayfly-mcp";
+import { chunked, encode, MEMORY_URL, memoryFetch } from "../../servers/memory.mjs";
 import { assert, test } from "../../support/portable.mjs";
-import { chunked, encode, memoryFetch } from "./memory-server.mjs";
-import { seeded } from "./seeded.mjs";
+import { MODERN } from "../../support/protocol.mjs";
+import { seeded } from "../../support/seeded.mjs";
 
 const SEEDS = 150;
 const TEXT = ["a", "é", "€", "😀", "\u2028", "\ufeff", "\\", '"', "\n", "\r", ": ", "data: ", "\ud800", "\0"];
@@ -70,7 +71,7 @@ function split(random, bytes) {
 /** What a caller sees when the reply is `reply(request)`. */
 async function outcome(reply) {
   const steps = [];
-  const client = createClient({ url: "https://memory.invalid/mcp", protocol: "2026-07-28", fetch: memoryFetch(reply) });
+  const client = createClient({ url: MEMORY_URL, protocol: MODERN, fetch: memoryFetch(reply) });
   const onProgress = ({ progress, message }) => steps.push({ progress, message });
   return client
     .session((mcp) => mcp.callTool({ name: "echo" }, { onProgress }))

@@ -1,7 +1,10 @@
 // A failing or corrupt cache store only costs a request.
 
+import { mapStore } from "../../support/map-store.mjs";
 import { assert } from "../../support/portable.mjs";
-import { assertRan, callEcho, inBothEras, listTools, never, table, withServer, WAITS } from "./scenario.mjs";
+import { inBothEras, table, WAITS } from "../../support/table.mjs";
+import { never } from "../../support/wait.mjs";
+import { assertRan, callEcho, listTools, withServer } from "./scenario.mjs";
 
 const CACHEABLE = { hints: { ttlMs: 60_000, cacheScope: "public" } };
 
@@ -70,12 +73,7 @@ table(
   { upgraded: ["2025-11-25", "2026-07-28"], downgraded: ["2026-07-28", "2025-06-18"] },
   ([before, after]) =>
     withServer({ revision: before, close: true }, async (server) => {
-      const stored = new Map();
-      const cacheStore = {
-        get: (key) => stored.get(key),
-        put: (...entry) => stored.set(...entry),
-        delete: (key) => stored.delete(key),
-      };
+      const cacheStore = mapStore();
       await server.session(callEcho, { cacheStore });
       await server.change({ restart: { revision: after } });
       assertRan(await server.session(callEcho, { cacheStore }));

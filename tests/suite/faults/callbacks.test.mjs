@@ -1,19 +1,11 @@
 // A callback that throws, rejects, never returns or re-enters affects its own call at most.
 
+import { notification, progress, RESPONSE, serverRequest } from "../../servers/fault-script.mjs";
 import { assert } from "../../support/portable.mjs";
-import { assertRan, callEcho, ECHO, eventually, FORM, inBothEras, MODERN, never, notification } from "./scenario.mjs";
-import {
-  OLDER,
-  progress,
-  RESPONSE,
-  scenario,
-  serverRequest,
-  sleep,
-  table,
-  withServer,
-  WAITS,
-  SHORT_MS,
-} from "./scenario.mjs";
+import { FILLED, FORM, MODERN, OLDER } from "../../support/protocol.mjs";
+import { inBothEras, table, WAITS } from "../../support/table.mjs";
+import { eventually, never, SHORT_MS, sleep } from "../../support/wait.mjs";
+import { assertRan, callEcho, ECHO, scenario, withServer } from "./scenario.mjs";
 
 const THROWN = new Error("my bug");
 const FAILING = {
@@ -23,7 +15,6 @@ const FAILING = {
   rejects: () => Promise.reject(THROWN),
 };
 const ASK = { name: "ask" };
-const ACCEPT = { action: "accept", content: { name: "x" } };
 const INPUT_REQUIRED = {
   resultType: "input_required",
   inputRequests: { form: { method: "elicitation/create", params: FORM } },
@@ -145,7 +136,7 @@ table(
       const onElicit = async () => {
         assertRan(await callEcho(mcp));
         await sleep(SHORT_MS + 100);
-        return ACCEPT;
+        return FILLED;
       };
       const mcp = server.client().open({ onElicit });
       await callEcho(mcp);
@@ -252,7 +243,7 @@ table(
   ([fault, kind]) => {
     const { rules } = asking(OLDER);
     return withServer({ revision: OLDER, rules: [...rules, { on: "answer", ...fault }] }, async (server) => {
-      const call = server.session((mcp) => mcp.callTool(ASK), { onElicit: () => ACCEPT, protocol: OLDER });
+      const call = server.session((mcp) => mcp.callTool(ASK), { onElicit: () => FILLED, protocol: OLDER });
       await assert.rejects(call, { kind, mayHaveRun: true });
       assert.equal((await server.untilIdle()).sent("tools/call").length, 1);
     });
@@ -264,7 +255,7 @@ scenario(
   { rules: [...asking(MODERN).rules, { on: "tools/call", status: 401 }] },
   (server) =>
     assert.rejects(
-      server.session((mcp) => mcp.callTool(ASK), { onElicit: () => ACCEPT }),
+      server.session((mcp) => mcp.callTool(ASK), { onElicit: () => FILLED }),
       { kind: "auth", mayHaveRun: true },
     ),
 );

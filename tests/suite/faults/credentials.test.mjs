@@ -1,7 +1,10 @@
 // A token source is asked once for each refused token, and users who share a client never meet.
 
+import { mapStore } from "../../support/map-store.mjs";
 import { assert } from "../../support/portable.mjs";
-import { assertRan, callEcho, ECHO, inBothEras, listTools, OLDER, scenario, table, withServer } from "./scenario.mjs";
+import { OLDER } from "../../support/protocol.mjs";
+import { inBothEras, table } from "../../support/table.mjs";
+import { assertRan, callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
 
 /** Hands out token-0, token-1 and so on, and keeps what it was asked. */
 function tokenSource() {
@@ -125,9 +128,7 @@ async function assertOwnView(mcp, user, options) {
 table("two users who share a client never see each other's", inBothEras(ATTACHMENTS), ([revision, attach]) =>
   withServer({ revision, ...PRIVATE }, async (server) => {
     let user;
-    const stored = new Map();
-    const cacheStore = { get: (key) => stored.get(key), put: (key, value) => stored.set(key, value), delete() {} };
-    const client = server.client({ ...attach(() => user)[0], cacheStore, cacheTtl: 60_000 });
+    const client = server.client({ ...attach(() => user)[0], cacheStore: mapStore(), cacheTtl: 60_000 });
     for (user of ["ann", "bob", "ann"]) await client.session((mcp) => assertOwnView(mcp, user), attach(() => user)[1]);
     assert.equal((await server.untilIdle()).mixUps, 0);
   }),

@@ -1,40 +1,40 @@
 // Real errors of every kind, made in memory, and what must be left of one after a boundary.
 
 import { createClient, McpError } from "mayfly-mcp";
+import { MEMORY_URL, memoryFetch, resultFor } from "../../servers/memory.mjs";
 import { assert } from "../../support/assert.mjs";
-import { memoryFetch, resultFor } from "./memory-server.mjs";
+import { FORM, MODERN } from "../../support/protocol.mjs";
+import { never } from "../../support/wait.mjs";
 
 export const ELICITATIONS = [
   { mode: "url", elicitationId: "e1", url: "https://memory.invalid/connect?id=e1", message: "Connect your files" },
 ];
-const FORM = { message: "Name?", requestedSchema: { type: "object", properties: {} } };
 const TOOLS = [{ name: "echo", inputSchema: { type: "object" }, outputSchema: { type: "object" } }];
-const silence = () => new Promise(() => {});
 const uncloneable = () => Object.assign(new Error("mine"), { retry() {}, cause: { symbol: Symbol("s") } });
 
 function failure(reply, { call, ...options } = {}) {
   const fetch = memoryFetch(reply);
   const client = createClient({
-    url: "https://memory.invalid/mcp",
+    url: MEMORY_URL,
     name: "my server",
-    protocol: "2026-07-28",
+    protocol: MODERN,
     fetch,
     ...options,
   });
   return client.session((mcp) => mcp.callTool({ name: "echo" }, call)).catch((error) => error);
 }
 const rpc = (error, status) => (message) => Response.json({ jsonrpc: "2.0", id: message.id, error }, { status });
-const thrownByHandler = (value) => failure(silence, { auth: () => Promise.reject(value) });
+const thrownByHandler = (value) => failure(never, { auth: () => Promise.reject(value) });
 
 /** By label, whose first word is the kind. */
 export const MAKERS = {
   network: () => failure(() => Promise.reject(new TypeError("fetch failed", { cause: new Error("ECONNRESET") }))),
-  timeout: () => failure(silence, { timeout: 1 }),
-  aborted: () => failure(silence, { call: { signal: AbortSignal.abort() } }),
-  "aborted by a function": () => failure(silence, { call: { signal: AbortSignal.abort(() => {}) } }),
-  "aborted by an uncloneable error": () => failure(silence, { call: { signal: AbortSignal.abort(uncloneable()) } }),
+  timeout: () => failure(never, { timeout: 1 }),
+  aborted: () => failure(never, { call: { signal: AbortSignal.abort() } }),
+  "aborted by a function": () => failure(never, { call: { signal: AbortSignal.abort(() => {}) } }),
+  "aborted by an uncloneable error": () => failure(never, { call: { signal: AbortSignal.abort(uncloneable()) } }),
   async closed() {
-    const mcp = createClient({ url: "https://memory.invalid/mcp", fetch: silence }).open();
+    const mcp = createClient({ url: MEMORY_URL, fetch: never }).open();
     await mcp.close();
     return mcp.listTools().catch((error) => error);
   },
@@ -64,7 +64,7 @@ export const MAKERS = {
     const cycle = {};
     return thrownByHandler(Object.assign(cycle, { cycle }));
   },
-  usage: () => failure(silence, { call: { timeoutMs: 1 } }),
+  usage: () => failure(never, { call: { timeoutMs: 1 } }),
   // A real one needs the trapping build; trap.test.mjs sends that through a clone.
   internal: async () =>
     new McpError({ kind: "internal", reason: "unreachable", server: "my server", mayHaveRun: true }),

@@ -2,9 +2,13 @@
 
 import { createClient, McpError } from "mayfly-mcp";
 import { refusedUrl } from "../../servers/fault-control.mjs";
+import { progress, rpcError } from "../../servers/fault-script.mjs";
+import { MEMORY_URL } from "../../servers/memory.mjs";
 import { assert, runtime, servers, test } from "../../support/portable.mjs";
-import { assertRan, callEcho, ECHO, inBothEras, listTools, MODERN, OLDER, progress } from "./scenario.mjs";
-import { rpcError, scenario, sleep, table, withServer, WAITS, SHORT_MS } from "./scenario.mjs";
+import { MODERN, OLDER } from "../../support/protocol.mjs";
+import { inBothEras, table, WAITS } from "../../support/table.mjs";
+import { SHORT_MS, sleep } from "../../support/wait.mjs";
+import { assertRan, callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
 
 const PAGE = "<html><body>\n<h1>Gateway exploded</h1>\n</body></html>";
 const DATA = { detail: [1, null, "x"] };
@@ -155,7 +159,7 @@ table(
     "returns a body that aborts": erroringBody,
   },
   async (fetch) => {
-    const client = createClient({ url: "https://memory.invalid/mcp", fetch, protocol: MODERN });
+    const client = createClient({ url: MEMORY_URL, fetch, protocol: MODERN });
     const error = await assert.rejects(client.session(callEcho), { kind: /^(network|callback|protocol|http)$/ });
     assert.ok(error instanceof McpError);
   },
@@ -234,6 +238,14 @@ test("a refusal by every address of a host is named, though Node leaves its mess
   const refusal = (address) => Object.assign(new Error(`connect ECONNREFUSED ${address}`), { code: "ECONNREFUSED" });
   const cause = Object.assign(new AggregateError([refusal("::1"), refusal("127.0.0.1")], ""), { code: "ECONNREFUSED" });
   const fetch = () => Promise.reject(new TypeError("fetch failed", { cause }));
-  const client = createClient({ url: "https://memory.invalid/mcp", fetch, protocol: MODERN });
+  const client = createClient({ url: MEMORY_URL, fetch, protocol: MODERN });
   await assert.rejects(client.session(callEcho), { kind: "network", message: /ECONNREFUSED/, mayHaveRun: false });
+});
+
+test("a refused connection inside a supplied fetch's own server does not mean that nothing ran", async () => {
+  const cause = Object.assign(new Error("connect ECONNREFUSED"), { code: "ECONNREFUSED" });
+  const fetch = () => Promise.reject(new Error("The database is down", { cause }));
+  await assert.rejects(createClient({ url: MEMORY_URL, fetch, protocol: MODERN }).session(callEcho), {
+    mayHaveRun: true,
+  });
 });

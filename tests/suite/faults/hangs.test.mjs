@@ -1,8 +1,11 @@
 // Every call settles, and as soon as its fate is known. The default deadline is a minute, so no test here waits for it.
 
+import { notification, progress, RESPONSE, serverRequest } from "../../servers/fault-script.mjs";
 import { assert } from "../../support/portable.mjs";
-import { assertRan, callEcho, ECHO, inBothEras, MODERN, notification, OLDER, progress } from "./scenario.mjs";
-import { RESPONSE, scenario, serverRequest, table, withServer, WAITS, SHORT_MS } from "./scenario.mjs";
+import { MODERN, OLDER } from "../../support/protocol.mjs";
+import { inBothEras, table, WAITS } from "../../support/table.mjs";
+import { SHORT_MS } from "../../support/wait.mjs";
+import { assertRan, callEcho, ECHO, scenario, withServer } from "./scenario.mjs";
 
 const onCall = (revision, fault) => ({
   revision,

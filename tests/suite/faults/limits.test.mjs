@@ -1,35 +1,28 @@
 // Each limit sits above real use, and passing one is a `limit` error that names its option.
 
 import { createClient } from "mayfly-mcp";
+import { progress, RESPONSE } from "../../servers/fault-script.mjs";
+import { chunked, encode, MEMORY_URL, memoryFetch, resultFor } from "../../servers/memory.mjs";
 import { assert, test } from "../../support/portable.mjs";
-import { chunked, encode, memoryFetch, resultFor } from "./memory-server.mjs";
-import {
-  assertRan,
-  callEcho,
-  listTools,
-  MODERN,
-  progress,
-  RESPONSE,
-  scenario,
-  table,
-  withServer,
-} from "./scenario.mjs";
+import { MODERN } from "../../support/protocol.mjs";
+import { table } from "../../support/table.mjs";
+import { assertRan, callEcho, listTools, scenario, withServer } from "./scenario.mjs";
 
 const MIB = 1024 * 1024;
 const HEAD = '{"jsonrpc":"2.0","id":$ID,"result":{"resultType":"complete","content":[{"type":"text","text":"';
 const TAIL = '"}]}}';
-const asBody = (...text) => ({ body: [HEAD, ...text, TAIL] });
-const asEvent = (...text) => ({ sse: ["data: ", HEAD, ...text, TAIL, "\n\n"] });
+const inBody = (...text) => ({ body: [HEAD, ...text, TAIL] });
+const inEvent = (...text) => ({ sse: ["data: ", HEAD, ...text, TAIL, "\n\n"] });
 const onCall = (fault) => ({ rules: [{ on: "tools/call", times: 1, ...fault }] });
 const OVER_THE_CAP = { kind: "limit", message: /messageBytes/, mayHaveRun: true };
 const inMemory = (reply, options) =>
-  createClient({ url: "https://memory.invalid/mcp", protocol: MODERN, fetch: memoryFetch(reply), ...options });
+  createClient({ url: MEMORY_URL, protocol: MODERN, fetch: memoryFetch(reply), ...options });
 
-scenario("a 6 MB event passes", onCall(asEvent({ repeat: "aé€", times: MIB })), async (server) => {
+scenario("a 6 MB event passes", onCall(inEvent({ repeat: "aé€", times: MIB })), async (server) => {
   assert.ok((await server.session(callEcho)).content[0].text === "aé€".repeat(MIB));
 });
 
-scenario("by default an endless event is stopped, past 16 MiB", onCall(asEvent({ repeat: "x" })), async (server) => {
+scenario("by default an endless event is stopped, past 16 MiB", onCall(inEvent({ repeat: "x" })), async (server) => {
   await assert.rejects(server.session(callEcho), OVER_THE_CAP);
   assert.ok((await server.untilIdle()).sent("tools/call")[0].written > 16 * MIB);
 });
@@ -37,14 +30,14 @@ scenario("by default an endless event is stopped, past 16 MiB", onCall(asEvent({
 table(
   "no message passes the cap, and the session goes on",
   {
-    "an endless body": asBody({ repeat: "x" }),
-    "an endless event": asEvent({ repeat: "x" }),
+    "an endless body": inBody({ repeat: "x" }),
+    "an endless event": inEvent({ repeat: "x" }),
     "endless data lines": { sse: { repeat: "data: x\n" } },
     "endless empty data lines": { sse: { repeat: "data\n" } },
     "endless white space": { body: { repeat: " " } },
-    "a body just over": asBody({ repeat: "x", times: 10_000 }),
-    "an event just over": asEvent({ repeat: "x", times: 10_000 }),
-    "bytes, not characters": asEvent({ repeat: "€", times: 4000 }),
+    "a body just over": inBody({ repeat: "x", times: 10_000 }),
+    "an event just over": inEvent({ repeat: "x", times: 10_000 }),
+    "bytes, not characters": inEvent({ repeat: "€", times: 4000 }),
     "a notification before the result": {
       sse: ['data: {"method":"', { repeat: "x", times: 20_000 }, '"}\n\n', RESPONSE],
     },
@@ -65,8 +58,8 @@ table(
 table(
   "the cap is for each message, not for the stream",
   {
-    "a body just under": asBody({ repeat: "x", times: 9800 }),
-    "an event just under": asEvent({ repeat: "x", times: 9800 }),
+    "a body just under": inBody({ repeat: "x", times: 9800 }),
+    "an event just under": inEvent({ repeat: "x", times: 9800 }),
     "many events": { sse: [{ repeat: progress("$N"), times: 1000 }, RESPONSE] },
     "many comments": { sse: [{ repeat: ": alive\n", times: 5000 }, RESPONSE] },
   },
@@ -86,7 +79,7 @@ test("a message of exactly the cap passes, and one more byte does not", async ()
   await assert.rejects(inMemory(sized(1001), { limits }).session(callEcho), OVER_THE_CAP);
 });
 
-table("messages that together pass the buffer budget all arrive", { bodies: asBody, events: asEvent }, (form) =>
+table("messages that together pass the buffer budget all arrive", { bodies: inBody, events: inEvent }, (form) =>
   withServer({ rules: [{ on: "tools/call", ...form({ repeat: "x", times: 400_000 }) }] }, async (server) => {
     const client = server.client({ limits: { bufferedBytes: 500_000 } });
     const results = await Promise.all(Array.from({ length: 5 }, () => client.session(callEcho)));

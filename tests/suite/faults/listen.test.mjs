@@ -1,20 +1,11 @@
 // A subscription is bounded in memory, and ends with its loop, its scope or its stream.
 
+import { RESPONSE } from "../../servers/fault-script.mjs";
 import { assert, test } from "../../support/portable.mjs";
-import {
-  assertRan,
-  callEcho,
-  inBothEras,
-  MODERN,
-  OLDER,
-  RESPONSE,
-  scenario,
-  sleep,
-  table,
-  withServer,
-  WAITS,
-  SHORT_MS,
-} from "./scenario.mjs";
+import { MODERN, OLDER } from "../../support/protocol.mjs";
+import { inBothEras, table, WAITS } from "../../support/table.mjs";
+import { SHORT_MS, sleep } from "../../support/wait.mjs";
+import { assertRan, callEcho, scenario, withServer } from "./scenario.mjs";
 
 const FILTER = { toolsListChanged: true, resourceSubscriptions: ["file:///a"] };
 const streamOf = (revision) => (revision === MODERN ? "subscriptions/listen" : "GET");

@@ -1,9 +1,11 @@
 // Only 307 and 308 within the origin are followed, and no header of ours goes anywhere else.
 
 import { createClient } from "mayfly-mcp";
+import { MEMORY_URL, memoryFetch, resultFor } from "../../servers/memory.mjs";
 import { assert } from "../../support/portable.mjs";
-import { memoryFetch, resultFor } from "./memory-server.mjs";
-import { assertRan, callEcho, inBothEras, MODERN, NOT_IN_BROWSER, scenario, table, withServer } from "./scenario.mjs";
+import { MODERN } from "../../support/protocol.mjs";
+import { inBothEras, table } from "../../support/table.mjs";
+import { assertRan, callEcho, NOT_IN_BROWSER, scenario, withServer } from "./scenario.mjs";
 
 const CREDENTIALS = { auth: "token-1", headers: { "x-api-key": "key-1" } };
 const redirect = (status, location) => ({ status, headers: { location } });
@@ -66,7 +68,7 @@ table(
       assert.equal(init.redirect, "manual");
       return new Response(null, { status, headers: location ? { location } : {} });
     });
-    const client = createClient({ url: "https://memory.invalid/mcp", fetch, protocol: MODERN, ...CREDENTIALS });
+    const client = createClient({ url: MEMORY_URL, fetch, protocol: MODERN, ...CREDENTIALS });
     const error = await assert.rejects(client.session(callEcho), { kind: /^(http|protocol)$/, status });
     assert.ok(error.message.includes(named), error.message);
     assert.equal(fetch.requests.length, 1);
@@ -78,7 +80,7 @@ table("a second hop is checked like the first", { foreign: "https://other.invali
   const fetch = memoryFetch((message, _, url) =>
     hops[url] ? new Response(null, redirect(307, hops[url])) : resultFor(message, {}),
   );
-  const client = createClient({ url: "https://memory.invalid/mcp", fetch, protocol: MODERN });
+  const client = createClient({ url: MEMORY_URL, fetch, protocol: MODERN });
   await assert.rejects(client.session(callEcho), { message: /other\.invalid/ });
   assert.deepEqual(
     fetch.requests.map(({ url }) => url),

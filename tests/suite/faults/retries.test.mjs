@@ -1,8 +1,11 @@
 // Only requests that are safe to repeat are retried, with back-off and jitter, inside the deadline.
 
+import { rpcError } from "../../servers/fault-script.mjs";
+import { recordDiagnostics } from "../../support/diagnostics.mjs";
 import { assert } from "../../support/portable.mjs";
-import { callEcho, diagnostics, ECHO, inBothEras, listTools, MODERN } from "./scenario.mjs";
-import { rpcError, scenario, table, withServer, WAITS } from "./scenario.mjs";
+import { MODERN } from "../../support/protocol.mjs";
+import { inBothEras, table, WAITS } from "../../support/table.mjs";
+import { callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
 
 const PINNED = { protocol: MODERN };
 const PASSING = {
@@ -105,7 +108,7 @@ scenario(
   { rules: [{ status: 503 }] },
   async (server) => {
     const delaysOfOneCall = async () => {
-      const { onDiagnostic, ofType } = diagnostics();
+      const { onDiagnostic, ofType } = recordDiagnostics();
       await assert.rejects(server.session(listTools, { ...PINNED, onDiagnostic }), { status: 503 });
       return ofType("retry").map(({ delayMs }) => delayMs);
     };

@@ -1,10 +1,13 @@
 // Finding the server's revision from its first reply, without ever running a tool twice.
 
-import { assert } from "../../support/portable.mjs";
-import { assertRan, callEcho, ECHO, listTools, MODERN, NOT_IN_BROWSER, OLDER, rpcError } from "./scenario.mjs";
-import { scenario, table, withServer } from "./scenario.mjs";
+import { createClient } from "mayfly-mcp";
+import { rpcError } from "../../servers/fault-script.mjs";
+import { MEMORY_URL, memoryFetch } from "../../servers/memory.mjs";
+import { assert, test } from "../../support/portable.mjs";
+import { HANDSHAKE, MODERN, OLDER } from "../../support/protocol.mjs";
+import { table } from "../../support/table.mjs";
+import { assertRan, callEcho, ECHO, listTools, NOT_IN_BROWSER, scenario, withServer } from "./scenario.mjs";
 
-const HANDSHAKE = ["initialize", "notifications/initialized"];
 const HARMLESS = /^(server\/discover|initialize)$/;
 const older = (...rules) => ({ revision: OLDER, rules });
 const unsupported = (supported) => ({
@@ -283,3 +286,12 @@ table(
     }),
   { only: ["chromium"] },
 );
+
+test("a version list that only claims a length is not walked", async () => {
+  const error = { code: -32022, message: "No", data: { supported: { length: 2 ** 32 - 1 } } };
+  const fetch = memoryFetch(({ id }) => Response.json({ jsonrpc: "2.0", id, error }, { status: 400 }));
+  await assert.rejects(createClient({ url: MEMORY_URL, fetch }).session(callEcho), {
+    kind: "protocol",
+    mayHaveRun: false,
+  });
+});

@@ -2,8 +2,13 @@
 
 import { createClient } from "mayfly-mcp";
 import { refusedUrl } from "../../servers/fault-control.mjs";
+import { rpcError } from "../../servers/fault-script.mjs";
+import { MEMORY_URL, memoryFetch, respondWith } from "../../servers/memory.mjs";
+import { recordDiagnostics } from "../../support/diagnostics.mjs";
 import { assert, servers, test } from "../../support/portable.mjs";
-import { callEcho, diagnostics, listTools, OLDER, rpcError, scenario, table, withServer } from "./scenario.mjs";
+import { MODERN, OLDER } from "../../support/protocol.mjs";
+import { table } from "../../support/table.mjs";
+import { callEcho, listTools, scenario, withServer } from "./scenario.mjs";
 
 const TOKEN = "SECRET.token/with+marks=";
 const QUERY = "?api_key=SECRET-in-query&x=1";
@@ -51,7 +56,7 @@ table(
   },
   (fault) =>
     withServer({ revision: OLDER, rules: [{ on: "tools/list", ...fault }] }, async (server) => {
-      const { events, onDiagnostic } = diagnostics();
+      const { events, onDiagnostic } = recordDiagnostics();
       const client = createClient({
         url: server.url + QUERY,
         protocol: OLDER,
@@ -74,7 +79,7 @@ scenario(
   async (server) => {
     const auth = ({ rejected }) => (rejected ? "SECRET-second" : "SECRET-first");
     const call = (mcp) => mcp.callTool({ name: "echo" }, { headers: { "x-api-key": "SECRET-own" } });
-    assertClean(await assert.rejects(server.session(call, { auth, protocol: "2026-07-28" }), { status: 500 }));
+    assertClean(await assert.rejects(server.session(call, { auth, protocol: MODERN }), { status: 500 }));
   },
 );
 
@@ -174,3 +179,13 @@ scenario(
     assertClean(await assert.rejects(server.session(callEcho, { auth, retries: 0 }), { status: 500 }));
   },
 );
+
+test("a token is found in an error however its punctuation is escaped", async () => {
+  const fetch = memoryFetch(() => respondWith(500, "abc\\u002Bdef\\/x abc%2bdef%2Fx"));
+  await assert.rejects(
+    createClient({ url: MEMORY_URL, fetch, auth: "abc+def/x", protocol: MODERN }).session(callEcho),
+    {
+      body: "[redacted] [redacted]",
+    },
+  );
+});

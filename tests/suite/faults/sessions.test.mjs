@@ -1,8 +1,11 @@
 // A lost session is recovered once, and only what provably did not run is sent again.
 
+import { rpcError } from "../../servers/fault-script.mjs";
+import { recordDiagnostics } from "../../support/diagnostics.mjs";
 import { assert } from "../../support/portable.mjs";
-import { assertRan, callEcho, diagnostics, ECHO, listTools, MODERN, OLDER, rpcError } from "./scenario.mjs";
-import { scenario, table, withServer } from "./scenario.mjs";
+import { MODERN, OLDER } from "../../support/protocol.mjs";
+import { table } from "../../support/table.mjs";
+import { assertRan, callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
 
 const PINNED = { protocol: OLDER };
 const numbered = (mcp, count) =>
@@ -29,7 +32,7 @@ table(
   },
   (fault) =>
     withServer({ revision: OLDER }, async (server) => {
-      const { onDiagnostic, ofType } = diagnostics();
+      const { onDiagnostic, ofType } = recordDiagnostics();
       const body = async (mcp) => {
         await listTools(mcp);
         await forget(server, fault);

@@ -1,26 +1,28 @@
 // What the calls of one session share, a handshake, a list or a stream, must serve each of them and betray none.
 
 import { createClient } from "mayfly-mcp";
-import { assert, test } from "../../support/portable.mjs";
 import {
   eventStream,
   httpSseFetch,
-  MEMORY_URL as url,
+  MEMORY_URL,
   memoryFetch,
   olderFetch,
+  respondWith,
   resultFor,
-  status,
-} from "./memory-server.mjs";
-import { callEcho, ECHO, eventually, FORM, MODERN, OLDER, sleep } from "./scenario.mjs";
+} from "../../servers/memory.mjs";
+import { assert, test } from "../../support/portable.mjs";
+import { FORM, MODERN, OLDER } from "../../support/protocol.mjs";
+import { eventually, sleep } from "../../support/wait.mjs";
+import { callEcho, ECHO } from "./scenario.mjs";
 
 const as = (token) => ({ headers: { authorization: `Bearer ${token}` } });
 const tokenOf = (init) => new Headers(init.headers).get("authorization");
 const answersCalls = (message) => message.method === "tools/call" && resultFor(message, {});
-const older = (fetch, options) => createClient({ url, fetch, protocol: OLDER, ...options });
+const older = (fetch, options) => createClient({ url: MEMORY_URL, fetch, protocol: OLDER, ...options });
 const CHANGE = { method: "notifications/tools/list_changed" };
 
 test("a handshake that fails shows no call the token of another", () => {
-  const fetch = olderFetch((_, init) => status(500, `Bad ${tokenOf(init)}`));
+  const fetch = olderFetch((_, init) => respondWith(500, `Bad ${tokenOf(init)}`));
   return older(fetch).session((mcp) =>
     Promise.all(
       ["first-secret", "second-secret"].map(async (token) => {
@@ -32,7 +34,9 @@ test("a handshake that fails shows no call the token of another", () => {
 });
 
 test("a call is not refused for the headers of another", () => {
-  const fetch = olderFetch((message, init) => (tokenOf(init) === "Bearer good" ? answersCalls(message) : status(401)));
+  const fetch = olderFetch((message, init) =>
+    tokenOf(init) === "Bearer good" ? answersCalls(message) : respondWith(401),
+  );
   return older(fetch).session((mcp) =>
     Promise.all([assert.rejects(mcp.callTool(ECHO, as("bad")), { kind: "auth" }), mcp.callTool(ECHO, as("good"))]),
   );
@@ -48,16 +52,9 @@ test("the session's own requests carry the scope's credentials, not those of its
   );
 });
 
-test("a token is found in an error however its punctuation is escaped", async () => {
-  const fetch = memoryFetch(() => status(500, "abc\\u002Bdef\\/x abc%2bdef%2Fx"));
-  await assert.rejects(createClient({ url, fetch, auth: "abc+def/x", protocol: MODERN }).session(callEcho), {
-    body: "[redacted] [redacted]",
-  });
-});
-
 test("calls that need the list to validate share one", async () => {
   const fetch = memoryFetch((message) => resultFor(message, { tools: [] }));
-  const client = createClient({ url, fetch, protocol: MODERN, validator() {} });
+  const client = createClient({ url: MEMORY_URL, fetch, protocol: MODERN, validator() {} });
   await client.session((mcp) => Promise.all(Array.from({ length: 20 }, () => callEcho(mcp))));
   assert.equal(fetch.requests.filter(({ message }) => message.method === "tools/list").length, 1);
 });
@@ -69,7 +66,7 @@ test("a log level that is never answered fails no call", async () => {
 });
 
 test("a GET stream that is refused is not asked for again by every call", async () => {
-  const fetch = olderFetch((message, init) => (init.method === "GET" ? status(401) : answersCalls(message)));
+  const fetch = olderFetch((message, init) => (init.method === "GET" ? respondWith(401) : answersCalls(message)));
   await older(fetch, { onLog() {} }).session(async (mcp) => {
     for (let count = 0; count < 5; count++) await callEcho(mcp);
   });
@@ -80,7 +77,7 @@ test("a subscription outlasts a server that has it poll, and a conflict on the w
   let gets = 0;
   const fetch = olderFetch((_, init) => {
     if (init.method !== "GET") return undefined;
-    if (++gets === 2) return status(409);
+    if (++gets === 2) return respondWith(409);
     const stream = eventStream();
     stream.write("retry: 1\n");
     stream.send(CHANGE, `event-${gets}`);
@@ -118,10 +115,10 @@ test("a call that waits on an HTTP+SSE session fails when another finds the sess
   let isLost = true;
   const fetch = httpSseFetch(({ id, params }, stream) => {
     if (params?.name !== "second") return undefined;
-    if (isLost) return ((isLost = false), status(404));
+    if (isLost) return ((isLost = false), respondWith(404));
     stream.send({ id, result: {} });
   });
-  return createClient({ url, fetch, transport: "sse" }).session(async (mcp) => {
+  return createClient({ url: MEMORY_URL, fetch, transport: "sse" }).session(async (mcp) => {
     const first = assert.rejects(mcp.callTool({ name: "first" }), { kind: "network", mayHaveRun: true });
     await eventually(() => fetch.requests.some(({ message }) => message?.params?.name === "first"));
     await Promise.all([first, mcp.callTool({ name: "second" })]);
@@ -132,7 +129,7 @@ test("a call is not sent on an HTTP+SSE session whose stream dropped during the 
   const fetch = httpSseFetch(async ({ method }, stream) => {
     if (method === "notifications/initialized") await (stream.end(), sleep(50));
   });
-  const calling = createClient({ url, fetch, transport: "sse" }).session(callEcho);
+  const calling = createClient({ url: MEMORY_URL, fetch, transport: "sse" }).session(callEcho);
   await assert.rejects(calling, { kind: "network", mayHaveRun: false });
 });
 
@@ -141,13 +138,7 @@ test("sampling with tools is refused unless it was declared", async () => {
   const fetch = memoryFetch((message) =>
     resultFor(message, message.params.inputResponses ? {} : { resultType: "input_required", inputRequests }),
   );
-  const options = { url, fetch, protocol: MODERN, onSample: () => ({ model: "m" }) };
+  const options = { url: MEMORY_URL, fetch, protocol: MODERN, onSample: () => ({ model: "m" }) };
   await assert.rejects(createClient(options).session(callEcho), { kind: "protocol", message: /with tools/ });
   await createClient({ ...options, capabilities: { sampling: { tools: {} } } }).session(callEcho);
-});
-
-test("a refused connection inside a supplied fetch's own server does not mean that nothing ran", async () => {
-  const cause = Object.assign(new Error("connect ECONNREFUSED"), { code: "ECONNREFUSED" });
-  const fetch = () => Promise.reject(new Error("The database is down", { cause }));
-  await assert.rejects(createClient({ url, fetch, protocol: MODERN }).session(callEcho), { mayHaveRun: true });
 });

@@ -1,10 +1,13 @@
 // The streams of the older revisions: resumption, batches, the optional GET stream, and HTTP+SSE.
 
 import { createClient } from "mayfly-mcp";
+import { progress, RESPONSE, serverRequest } from "../../servers/fault-script.mjs";
+import { encode, memoryFetch } from "../../servers/memory.mjs";
 import { assert } from "../../support/portable.mjs";
-import { encode, memoryFetch } from "./memory-server.mjs";
-import { assertRan, callEcho, ECHO, FORM, listTools, MODERN, OLDER, progress, RESPONSE } from "./scenario.mjs";
-import { scenario, serverRequest, sleep, table, withServer, WAITS } from "./scenario.mjs";
+import { FORM, MODERN, OLDER } from "../../support/protocol.mjs";
+import { table, WAITS } from "../../support/table.mjs";
+import { sleep } from "../../support/wait.mjs";
+import { assertRan, callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
 
 const PINNED = { protocol: OLDER };
 const primed = (id, retry = 10) => `id: ${id}\nretry: ${retry}\ndata:\n\n`;

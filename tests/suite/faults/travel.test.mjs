@@ -2,8 +2,8 @@
 
 import { McpError } from "mayfly-mcp";
 import { assert, runtime, test } from "../../support/portable.mjs";
+import { table } from "../../support/table.mjs";
 import { ELICITATIONS, essentials, MAKERS } from "./every-kind.mjs";
-import { table } from "./scenario.mjs";
 
 const LABELS = Object.fromEntries(Object.keys(MAKERS).map((label) => [label, label]));
 

@@ -1,11 +1,13 @@
 // Bad arguments are `usage` errors that name the cause, with nothing sent.
 
 import { createClient } from "mayfly-mcp";
+import { MEMORY_URL, memoryFetch, resultFor } from "../../servers/memory.mjs";
 import { assert, test } from "../../support/portable.mjs";
-import { memoryFetch, resultFor } from "./memory-server.mjs";
-import { callEcho, ECHO, inBothEras, MODERN, table } from "./scenario.mjs";
+import { MODERN } from "../../support/protocol.mjs";
+import { inBothEras, table } from "../../support/table.mjs";
+import { callEcho, ECHO } from "./scenario.mjs";
 
-const url = "https://memory.invalid/mcp";
+const url = MEMORY_URL;
 const usage = (message) => ({ name: "McpError", kind: "usage", message, mayHaveRun: false });
 const recording = () => memoryFetch((message) => resultFor(message, { content: [] }));
 
@@ -174,4 +176,10 @@ test("changing the arguments after the call does not change what is sent", async
     return call;
   });
   assert.deepEqual(fetch.requests[0].message.params.arguments, { n: 1 });
+});
+
+test("a null _meta is absent", async () => {
+  const fetch = recording();
+  await createClient({ url, fetch, protocol: MODERN }).session((mcp) => mcp.callTool({ name: "a", _meta: null }));
+  assert.equal(fetch.requests[0].message.params._meta["io.modelcontextprotocol/protocolVersion"], "2026-07-28");
 });

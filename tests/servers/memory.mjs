@@ -1,4 +1,8 @@
-// A `fetch` that answers from memory, for exact control of chunks and for URLs that must never be contacted.
+// Servers that are a `fetch` in memory, for exact control of chunks and for URLs that must never be contacted.
+
+import { asEvent, isModern, OLDER } from "../support/protocol.mjs";
+
+export const MEMORY_URL = "https://memory.invalid/mcp";
 
 export const encode = (text) => new TextEncoder().encode(text);
 
@@ -27,9 +31,7 @@ export function chunked(chunks, type, init = {}) {
   return new Response(new ReadableStream({ pull }), { ...init, headers: { "content-type": type, ...init.headers } });
 }
 
-export const MEMORY_URL = "https://memory.invalid/mcp";
-export const status = (code, text = null) => new Response(text, { status: code });
-export const isModern = (init) => new Headers(init.headers).get("mcp-protocol-version") === "2026-07-28";
+export const respondWith = (code, text = null) => new Response(text, { status: code });
 
 /** An event stream that the test writes to. */
 export function eventStream() {
@@ -38,12 +40,11 @@ export function eventStream() {
     start: (own) => void (controller = own),
     cancel: () => void (controller = undefined),
   });
-  const write = (text) => controller?.enqueue(new TextEncoder().encode(text));
+  const write = (text) => controller?.enqueue(encode(text));
   return {
     response: new Response(body, { headers: { "content-type": "text/event-stream" } }),
     write,
-    send: (message, id) =>
-      write(`${id ? `id: ${id}\n` : ""}data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`),
+    send: (message, id) => write(`${id ? `id: ${id}\n` : ""}${asEvent(message)}`),
     end() {
       controller?.close();
       controller = undefined;
@@ -57,9 +58,9 @@ export function olderFetch(reply, capabilities = {}) {
   return memoryFetch(async (message = {}, init) => {
     const own = await reply(message, init);
     if (own) return own;
-    if (isModern(init)) return status(400, "No session");
-    if (message.method !== "initialize") return status(init.method === "GET" ? 405 : 202);
-    const result = { protocolVersion: "2025-11-25", capabilities };
+    if (isModern(message)) return respondWith(400, "No session");
+    if (message.method !== "initialize") return respondWith(init.method === "GET" ? 405 : 202);
+    const result = { protocolVersion: OLDER, capabilities };
     const headers = { "mcp-session-id": `session-${++sessions}` };
     return Response.json({ jsonrpc: "2.0", id: message.id, result }, { headers });
   });
@@ -74,8 +75,8 @@ export function httpSseFetch(reply) {
       stream.write("event: endpoint\ndata: /messages\n\n");
       return stream.response;
     }
-    if (!url.endsWith("/messages")) return status(405);
+    if (!url.endsWith("/messages")) return respondWith(405);
     if (message.method === "initialize") stream.send({ id: message.id, result: { protocolVersion: "2024-11-05" } });
-    return (await reply(message, stream)) ?? status(202);
+    return (await reply(message, stream)) ?? respondWith(202);
   });
 }

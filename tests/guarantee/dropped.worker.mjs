@@ -1,7 +1,7 @@
 // A Worker whose requests end while the client is still at work, so that the runtime drops that work unfinished.
 
 import { createClient } from "mayfly-mcp";
-import { sleep } from "../servers/fault-control.mjs";
+import { sleep } from "../support/wait.mjs";
 import { serve } from "./routes.mjs";
 
 const remote = new Map();
