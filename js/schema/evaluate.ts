@@ -1,41 +1,27 @@
-// Applies compiled rules to a value, paying for every step.
-// The library judges each value by itself. Its own walk over subschemas cannot be stopped, so the walk is here.
+// Applies compiled subschemas to a value, paying for every step. The library's own walk cannot be stopped.
 
-import { escapePointer, validate } from "@cfworker/json-schema";
-import type { Compiled, Rule } from "./compile.js";
-import { isObject } from "./document.js";
-import { Budget, Refusal, sizeOf } from "./limits.js";
+import { escapePointer } from "@cfworker/json-schema";
+import { isObject, type Members } from "../shape.js";
+import type { Compiled, Subschema } from "./compile.js";
+import { keysOf, NoVerdict, STEPS_FOR_A_MEMBER, stepsToFind, workAllowedFor, type Budget } from "./limits.js";
 import { ValueSet } from "./value-set.js";
 
-/** The first mismatch: where, as a JSON Pointer, and why. */
-export interface Fault {
-  path: string;
-  reason: string;
-}
+/** The first mismatch: its reason, or the member that it lies in. Most are thrown away, so the path is written last. */
+type Fault = string | { key: string | number; inner: Fault; depth: number };
 
-/** The properties or indexes that rules have looked at. Kept only under an `unevaluated` keyword. */
-type Seen = Set<string | number> | undefined;
+/** Marks the items, or the properties in their order, that subschemas have looked at. Kept only under `unevaluated*`. */
+type Seen = Uint8Array | undefined;
 
-/** A step is about the work of one character. The allowance grows with the value, so real data never meets it. */
-const BASE_STEPS = 4_000_000;
-const STEPS_FOR_EACH_UNIT_OF_SIZE = 64;
-const MAX_STEPS = 250_000_000;
-const STEPS_FOR_A_RULE = 16;
-const STEPS_FOR_A_MEMBER = 4;
-const MAX_RULE_DEPTH = 800;
+const STEPS_FOR_AN_ASSERTION = 2;
+const STEPS_FOR_APPLICATORS = 8;
+const STEPS_FOR_NEW_MARKS = 32;
+const MAX_DEPTH = 800;
 
-/** Engines keep a large object as a hash table, whose keys they sort for each listing. */
-const stepsToList = ({ length }: string[]) => length * STEPS_FOR_A_MEMBER * (length > 128 ? 8 : 1);
-
-/** The library divides in decimal, with a digit for each power of ten between the two numbers. */
-const stepsToDivide = (value: number, divisor: number) =>
-  32 + Math.abs(Math.log10(Math.abs(value) || 1) - Math.log10(Math.abs(divisor) || 1));
-
-const NO_REFERENCES = {};
-const fault = (reason: string): Fault => ({ path: "", reason });
+const depthOf = (fault: Fault) => (typeof fault === "string" ? 0 : fault.depth);
+const within = (key: string | number, inner: Fault): Fault => ({ key, inner, depth: depthOf(inner) + 1 });
 
 class Evaluation {
-  /** The resources of the rules being applied, outermost first: the dynamic scope. */
+  /** The resources of the subschemas being applied, outermost first: the dynamic scope. */
   private readonly scope: string[] = [];
 
   constructor(
@@ -43,55 +29,39 @@ class Evaluation {
     private readonly budget: Budget,
   ) {}
 
-  /** Adds to `outer` only if the value matches. */
-  apply(rule: Rule, value: unknown, outer?: Seen): Fault | undefined {
-    if (this.scope.push(rule.resource) > MAX_RULE_DEPTH)
-      throw new Refusal(`the schema's references loop, or nest deeper than ${MAX_RULE_DEPTH} levels`);
-    const keys = isObject(value) ? Object.keys(value) : undefined;
-    const extent = keys ? stepsToList(keys) : typeof value === "string" ? value.length >> 2 : 0;
-    this.budget.spend(STEPS_FOR_A_RULE + rule.cost + extent);
-    const seen: Seen = outer || rule.unevaluatedProperties || rule.unevaluatedItems ? new Set() : undefined;
-    const found =
-      this.assertions(rule, value) ??
-      this.conjunctions(rule, value, seen) ??
-      this.alternatives(rule, value, seen) ??
-      (keys && this.properties(rule, value as Record<string, unknown>, keys, seen)) ??
-      (Array.isArray(value) ? (this.arrayAsAWhole(rule, value, seen) ?? this.items(rule, value, seen)) : undefined);
-    this.scope.pop();
-    if (found || !outer || !seen) return found;
-    this.budget.spend(seen.size * STEPS_FOR_A_MEMBER);
-    for (const member of seen) outer.add(member);
-    return undefined;
-  }
-
-  private member(rule: Rule | undefined, value: unknown, key: string | number, seen: Seen): Fault | undefined {
-    if (!rule) return undefined;
-    seen?.add(key);
-    const found = this.apply(rule, value);
-    if (!found) return undefined;
-    this.budget.spend(String(key).length * STEPS_FOR_A_MEMBER);
-    return { path: `/${escapePointer(String(key))}${found.path}`, reason: found.reason };
-  }
-
-  private assertions({ assertions, choices, pattern }: Rule, value: unknown): Fault | undefined {
-    if (assertions === false) return fault("The schema allows no value here.");
-    if (assertions !== true) {
-      const { multipleOf } = assertions;
-      if (multipleOf !== undefined && Number.isFinite(value) && Number.isFinite(multipleOf))
-        this.budget.spend(stepsToDivide(value as number, multipleOf));
-      const { errors } = validate(value, assertions, "2020-12", NO_REFERENCES);
-      this.budget.spend(errors.length * STEPS_FOR_A_MEMBER);
-      if (errors[0]) return fault(errors[0].error);
+  /** Marks `outer` only if the value matches. */
+  apply(schema: Subschema, value: unknown, outer?: Seen): Fault | undefined {
+    this.budget.spend((schema.assertions.length + 1) * STEPS_FOR_AN_ASSERTION);
+    for (const assertion of schema.assertions) {
+      const reason = assertion(value, this.budget);
+      if (reason) return reason;
     }
-    for (const { values, text } of choices) if (!values.has(value, this.budget)) return fault(`Not one of ${text}.`);
-    if (pattern && typeof value === "string" && !pattern.matches(value, this.budget))
-      return fault(`String does not match the pattern ${pattern.text}.`);
-    return undefined;
+    return schema.hasApplicators ? this.applicators(schema, value, outer) : undefined;
   }
 
-  private dynamicTarget({ target, anchor }: NonNullable<Rule["dynamicRef"]>): Rule {
+  private applicators(schema: Subschema, value: unknown, outer: Seen): Fault | undefined {
+    if (this.scope.push(schema.resource) > MAX_DEPTH)
+      throw new NoVerdict(`the schema's references loop, or nest deeper than ${MAX_DEPTH} levels`);
+    this.budget.spend(STEPS_FOR_APPLICATORS);
+    const seen = outer || schema.unevaluatedProperties || schema.unevaluatedItems ? this.newMarks(value) : undefined;
+    let fault = this.conjunctions(schema, value, seen) ?? this.alternatives(schema, value, seen);
+    if (Array.isArray(value)) fault ??= this.arrayAsAWhole(schema, value, seen) ?? this.items(schema, value, seen);
+    else if (schema.looksAtProperties && isObject(value)) fault ??= this.properties(schema, value, seen);
+    this.scope.pop();
+    if (!fault && outer && seen) for (let index = 0; index < seen.length; index++) outer[index]! |= seen[index]!;
+    return fault;
+  }
+
+  private newMarks(value: unknown): Seen {
+    const members = isObject(value) ? keysOf(value, this.budget) : value;
+    if (!Array.isArray(members)) return undefined;
+    this.budget.spend(STEPS_FOR_NEW_MARKS + members.length * STEPS_FOR_A_MEMBER);
+    return new Uint8Array(members.length);
+  }
+
+  private dynamicTarget({ target, anchor }: NonNullable<Subschema["dynamicRef"]>): Subschema {
     if (anchor === undefined) return target;
-    this.budget.spend(this.scope.length);
+    this.budget.spend(this.scope.length * stepsToFind(anchor));
     for (const resource of this.scope) {
       const outermost = this.dynamicAnchors.get(resource)?.get(anchor);
       if (outermost) return outermost;
@@ -99,85 +69,102 @@ class Evaluation {
     return target;
   }
 
-  private conjunctions(rule: Rule, value: unknown, seen: Seen): Fault | undefined {
-    let found = rule.dynamicRef && this.apply(this.dynamicTarget(rule.dynamicRef), value, seen);
-    for (const each of rule.allOf) found ??= this.apply(each, value, seen);
-    this.budget.spend(rule.allOf.length + rule.dependentSchemas.length);
-    for (const [name, each] of rule.dependentSchemas)
-      if (isObject(value) && Object.hasOwn(value, name)) found ??= this.apply(each, value, seen);
-    if (found || !rule.condition) return found;
-    const branch = this.apply(rule.condition.test, value, seen) ? rule.condition.unmet : rule.condition.met;
+  private conjunctions(schema: Subschema, value: unknown, seen: Seen): Fault | undefined {
+    const { dynamicRef, allOf, dependents, condition } = schema;
+    let fault = dynamicRef && this.apply(this.dynamicTarget(dynamicRef), value, seen);
+    this.budget.spend(allOf.length);
+    for (const each of allOf) fault ??= this.apply(each, value, seen);
+    for (const [name, each] of dependents) {
+      this.budget.spend(stepsToFind(name));
+      if (isObject(value) && Object.hasOwn(value, name)) fault ??= this.apply(each, value, seen);
+    }
+    if (fault || !condition) return fault;
+    const branch = this.apply(condition.test, value, seen) ? condition.unmet : condition.met;
     return branch && this.apply(branch, value, seen);
   }
 
-  private alternatives({ not, anyOf, oneOf }: Rule, value: unknown, seen: Seen): Fault | undefined {
-    if (not && !this.apply(not, value)) return fault('Instance matches the schema under "not".');
+  private alternatives({ not, anyOf, oneOf }: Subschema, value: unknown, seen: Seen): Fault | undefined {
+    if (not && !this.apply(not, value)) return 'the value matches the schema under "not"';
     return (anyOf && this.choose("anyOf", anyOf, value, seen)) ?? (oneOf && this.choose("oneOf", oneOf, value, seen));
   }
 
-  private choose(keyword: "anyOf" | "oneOf", rules: Rule[], value: unknown, seen: Seen): Fault | undefined {
+  private choose(keyword: "anyOf" | "oneOf", branches: Subschema[], value: unknown, seen: Seen): Fault | undefined {
     let matches = 0;
-    let inner: Fault | undefined;
-    for (const rule of rules) {
-      const found = this.apply(rule, value, seen);
-      if (!found) matches++;
-      else if (found.path.length > (inner?.path.length ?? 0)) inner = found;
+    let deepest: Fault = "";
+    for (const branch of branches) {
+      const fault = this.apply(branch, value, seen);
+      if (!fault) matches++;
+      else if (depthOf(fault) > depthOf(deepest)) deepest = fault;
       if (matches > 0 && keyword === "anyOf" && !seen) break;
     }
     if (matches === 1 || (matches > 1 && keyword === "anyOf")) return undefined;
     // The branch that got furthest, such as the object of "an object or null", says the most.
-    return (matches === 0 && inner) || fault(`Instance matches ${matches} of the schemas under "${keyword}".`);
+    return (matches === 0 && deepest) || `the value matches ${matches} of the schemas under "${keyword}"`;
   }
 
-  private properties(rule: Rule, object: Record<string, unknown>, keys: string[], seen: Seen): Fault | undefined {
-    for (const key of keys) {
+  private properties(schema: Subschema, object: Members, seen: Seen): Fault | undefined {
+    const keys = keysOf(object, this.budget);
+    for (let index = 0; index < keys.length; index++) {
+      const key = keys[index]!;
       const value = object[key];
-      const badName = this.member(rule.propertyNames, key, key, undefined);
-      if (badName) return { ...badName, reason: `The property's name is not allowed. ${badName.reason}` };
-      const named = rule.properties?.get(key);
-      let found = this.member(named, value, key, seen);
+      this.budget.spend(stepsToFind(key));
+      const badName = schema.propertyNames && this.apply(schema.propertyNames, key);
+      if (badName) return within(key, `the name is not allowed: ${badName as string}`);
+
+      const named = schema.properties?.get(key);
+      let fault = named && this.apply(named, value);
       let isCovered = named !== undefined;
-      for (const [matches, patterned] of rule.patternProperties) {
-        if (found || !matches(key, this.budget)) continue;
+      for (const [matches, patterned] of schema.patternProperties) {
+        if (fault || !matches(key, this.budget)) continue;
         isCovered = true;
-        found = this.member(patterned, value, key, seen);
+        fault = this.apply(patterned, value);
       }
-      if (!isCovered) found = this.member(rule.additionalProperties, value, key, seen);
-      if (seen && !seen.has(key)) found ??= this.member(rule.unevaluatedProperties, value, key, seen);
-      if (found) return found;
+      const rest = isCovered
+        ? undefined
+        : (schema.additionalProperties ?? unseen(seen, index, schema.unevaluatedProperties));
+      if (rest) fault = this.apply(rest, value);
+      if (fault) return within(key, fault);
+      if (seen && (isCovered || rest)) seen[index] = 1;
     }
     return undefined;
   }
 
-  private arrayAsAWhole({ uniqueItems, contains }: Rule, array: unknown[], seen: Seen): Fault | undefined {
+  private arrayAsAWhole({ uniqueItems, contains }: Subschema, array: unknown[], seen: Seen): Fault | undefined {
     if (uniqueItems) {
       const values = new ValueSet();
-      const repeat = array.findIndex((item) => (this.budget.spend(STEPS_FOR_A_RULE), !values.add(item, this.budget)));
-      if (repeat >= 0) return { path: `/${repeat}`, reason: "Item repeats an earlier one." };
+      const repeat = array.findIndex((item) => !values.add(item, this.budget));
+      if (repeat >= 0) return within(repeat, "the item repeats an earlier one");
     }
     if (!contains) return undefined;
     let count = 0;
-    for (const [index, item] of array.entries()) {
-      if (this.apply(contains.rule, item)) continue;
+    for (let index = 0; index < array.length; index++) {
+      if (this.apply(contains.schema, array[index])) continue;
       count++;
-      seen?.add(index);
+      if (seen) seen[index] = 1;
     }
     if (count >= contains.min && count <= contains.max) return undefined;
-    return fault(`Array has too ${count < contains.min ? "few" : "many"} items that match "contains" (${count}).`);
+    return `too ${count < contains.min ? "few" : "many"} items match "contains" (${count})`;
   }
 
-  private items({ prefixItems, items, unevaluatedItems }: Rule, array: unknown[], seen: Seen): Fault | undefined {
+  private items({ prefixItems, items, unevaluatedItems }: Subschema, array: unknown[], seen: Seen): Fault | undefined {
     const end = items || unevaluatedItems ? array.length : Math.min(array.length, prefixItems?.length ?? 0);
     for (let index = 0; index < end; index++) {
-      const rule = prefixItems?.[index] ?? items ?? (seen?.has(index) ? undefined : unevaluatedItems);
-      const found = this.member(rule, array[index], index, seen);
-      if (found) return found;
+      const schema = prefixItems?.[index] ?? items ?? unseen(seen, index, unevaluatedItems);
+      const fault = schema && this.apply(schema, array[index]);
+      if (fault) return within(index, fault);
+      if (seen) seen[index] = 1;
     }
     return undefined;
   }
 }
 
-export function evaluate({ root, dynamicAnchors }: Compiled, value: unknown): Fault | undefined {
-  const steps = Math.min(MAX_STEPS, BASE_STEPS + STEPS_FOR_EACH_UNIT_OF_SIZE * sizeOf(value, "value"));
-  return new Evaluation(dynamicAnchors, new Budget(steps, `it takes over ${steps} steps`)).apply(root, value);
+/** The `unevaluated*` subschema, if it applies to this member. */
+const unseen = (seen: Seen, index: number, schema: Subschema | undefined) => (seen?.[index] ? undefined : schema);
+
+/** The place of the first mismatch, as a JSON Pointer, and its reason. Nothing if the value matches. */
+export function evaluate({ root, dynamicAnchors }: Compiled, value: unknown): string | undefined {
+  let fault = new Evaluation(dynamicAnchors, workAllowedFor(value)).apply(root, value);
+  let path = "";
+  for (; typeof fault === "object"; fault = fault.inner) path += `/${escapePointer(String(fault.key))}`;
+  return fault && `at ${path || "the root"}: ${fault}`;
 }

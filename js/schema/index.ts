@@ -3,7 +3,7 @@
 import type { Validator } from "mayfly-mcp";
 import { compile, type Compiled } from "./compile.js";
 import { evaluate } from "./evaluate.js";
-import { Refusal } from "./limits.js";
+import { NoVerdict } from "./limits.js";
 
 /** Roughly the bytes that compiled schemas may hold in one isolate. The least recently used leave first. */
 const MAX_CACHE_WEIGHT = 8 * 1024 * 1024;
@@ -27,10 +27,9 @@ function compileOnce(text: string): Compiled {
 function describeFault(schema: string, value: unknown): string | undefined {
   if (value === undefined) return "there is no structuredContent";
   try {
-    const fault = evaluate(compileOnce(schema), value);
-    return fault && `at ${fault.path || "the root"}: ${fault.reason}`;
+    return evaluate(compileOnce(schema), value);
   } catch (error) {
-    if (error instanceof Refusal) return `it cannot be checked: ${error.message}`;
+    if (error instanceof NoVerdict) return `it cannot be checked: ${error.message}`;
     throw error;
   }
 }

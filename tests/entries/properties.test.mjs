@@ -15,7 +15,7 @@ const keyed = (make, keys = ["a", "b", "ab"]) => Object.fromEntries(upTo(3, () =
 
 function randomValue(depth = 2) {
   const inner = () => randomValue(depth - 1);
-  return [() => pick([null, true, 0, 1, 2.5, "", "a", "ab"]), () => upTo(3, inner), () => keyed(inner)][
+  return [() => pick([null, true, 0, 1, 2, 2.5, -0.3, "", "a", "ab", "🦋"]), () => upTo(3, inner), () => keyed(inner)][
     depth && below(3)
   ]();
 }
@@ -32,10 +32,13 @@ function randomSchema(depth, ...references) {
     ),
     ...each("allOf anyOf oneOf prefixItems", () => [inner(), ...upTo(2, inner)]),
     ...each("properties dependentSchemas", () => keyed(inner)),
-    ...each("minimum maxLength minItems maxProperties minContains maxContains", () => below(3)),
+    ...each("minimum maximum exclusiveMinimum exclusiveMaximum minContains maxContains", () => below(3)),
+    ...each("minLength maxLength minItems maxItems minProperties maxProperties", () => below(3)),
+    ["multipleOf", () => pick([2, 0.5, 0.1, 0.4])],
+    ["dependentRequired", () => keyed(() => ["b"])],
     ["patternProperties", () => keyed(inner, ["^a", "b$"])],
     ["dependencies", () => keyed(() => pick([["b"], inner()]))],
-    ["type", () => pick(["object", "array", ["integer", "null"]])],
+    ["type", () => pick(["object", "array", "boolean", ["integer", "null"]])],
     ["enum", () => [randomValue(1), randomValue(1)]],
     ["const", () => randomValue(1)],
     ["required", () => ["a"]],
@@ -53,7 +56,7 @@ function assertAgrees(schema, value, isValid, tally) {
 for (const $schema of ["https://json-schema.org/draft/2020-12/schema", "http://json-schema.org/draft-07/schema#"]) {
   test(`verdicts agree with @cfworker/json-schema under ${$schema}`, () => {
     const tally = [0, 0];
-    for (let round = 0; round < 3000; round++) {
+    for (let round = 0; round < 6000; round++) {
       const definitions = { shared: randomSchema(2) };
       const schema = { $schema, definitions, ...randomSchema(3, { $ref: "#/definitions/shared" }) };
       const oracle = new Validator(JSON.parse(JSON.stringify(schema)), { shortCircuit: false });

@@ -124,9 +124,28 @@ test("a costly keyword is charged for its work, and its ordinary use passes", ()
     $defs: { it: schema },
   });
   assertRefused(often({ multipleOf: 3e-300 }), Array(300).fill(1e300), /steps/);
-  assertRefused(often({ required: [..."abcdefghijklmnopqrstuvwxyz0123456789"] }), Array(400).fill({}), /steps/);
+  assertRefused(often({ required: ["x".repeat(16_000)] }), Array(10).fill({}), /steps/);
+  const classes = Array.from({ length: 1000 }, (_, at) => `[^${String.fromCharCode(0x3000 + at)}]`);
+  assertRefused({ pattern: `(?:${classes.join("|")})!` }, "é漢".repeat(200), /steps/);
+  assertRefused({ pattern: `[${"\\p{L}".repeat(1000)}]` }, "a", /too large/);
+  assertRefused({ $ref: `#/${"é".repeat(1_000_000)}` }, 1, /too large/);
   const prices = Array.from({ length: 50_000 }, (_, cents) => cents / 100);
   assert.equal(check({ items: { multipleOf: 0.01 } }, prices), undefined);
+  assert.equal(check({ pattern: "^[\\p{L} ]*$" }, "é漢 ".repeat(100_000)), undefined);
+});
+
+test("numbers divide in decimal, lengths count code points, and equality tells every JSON value apart", () => {
+  assert.equal(check({ multipleOf: 0.01 }, -0.07), undefined);
+  assert.equal(check({ multipleOf: 0.01 }, 0.075), "at the root: 0.075 is not a multiple of 0.01");
+  assert.equal(check({ multipleOf: 5 }, 1e300), undefined);
+  assertRefused({ multipleOf: 0 }, 1, /malformed "multipleOf"/);
+  assert.equal(check({ minLength: 3, maxLength: 3 }, "🦋\ud83ea"), undefined);
+  assert.equal(check({ maxLength: 1 }, "🦋a"), "at the root: 2 characters are more than 1");
+  const distinct = JSON.parse(
+    '[[1e999], [null], ["null"], [1, 2], [12], ["1,"], [[1], 2], [[1, 2]], {"1": 2}, ["1", 2]]',
+  );
+  assert.equal(check({ uniqueItems: true }, distinct), undefined);
+  assert.match(check({ uniqueItems: true }, [[0], [-0]]), /^at \/1/);
 });
 
 test("a client checks each tool by its own schema, and keeps a result that fails", () => {
