@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { unstable_startWorker } from "wrangler";
 import { ROOT } from "./setup/programs.mjs";
 
-/** Port 0 is any free one. */
+/** Port 0 is any free one, for a single run. On a port of its own, the Worker reloads when its source changes. */
 export async function startExampleWorker(mcpUrl, port = 0) {
   const worker = await unstable_startWorker({
     config: join(ROOT, "wrangler.toml"),

@@ -1,5 +1,6 @@
 // The entry of every npm script: it sets up what a command needs, then runs it. It works on Node 20 with no packages.
 
+import { OFFLINE_ENV } from "./setup/offline.mjs";
 import { ensurePackages } from "./setup/packages.mjs";
 import { run, SetupError, TO_STDERR } from "./setup/programs.mjs";
 import { ensureTools, ensureWasmBindgen, ensureWasmPack } from "./setup/toolchain.mjs";
@@ -42,11 +43,7 @@ const COMMANDS = {
   },
 };
 
-Object.assign(process.env, {
-  WRANGLER_SEND_METRICS: "false",
-  WRANGLER_SEND_ERROR_REPORTS: "false",
-  CLOUDFLARE_CF_FETCH_ENABLED: "false",
-});
+Object.assign(process.env, OFFLINE_ENV);
 
 const [command, ...args] = process.argv.slice(2);
 try {

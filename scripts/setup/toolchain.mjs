@@ -22,8 +22,8 @@ const WASM_PACK = "0.14.0";
 /** wrangler's own limit. The library itself runs on Node 20. */
 const OLDEST_NODE = "22.19";
 
-const find = (file, pattern) => pattern.exec(readFileSync(join(ROOT, file), "utf8"))?.[1];
-const oldestRust = find("Cargo.toml", /^rust-version = "(.+)"/m) ?? "1.95";
+const readMatch = (file, pattern) => pattern.exec(readFileSync(join(ROOT, file), "utf8"))?.[1];
+const oldestRust = readMatch("Cargo.toml", /^rust-version = "(.+)"/m);
 
 function hasWasmTarget() {
   const folder = outputOf("rustc", "--print", "target-libdir", "--target", WASM_TARGET);
@@ -80,7 +80,7 @@ function installFromCrates(crate, program, version) {
 
 /** The command must have exactly the version of the crate. */
 export function ensureWasmBindgen() {
-  const version = find("Cargo.lock", /^name = "wasm-bindgen"\r?\nversion = "(.+)"/m);
+  const version = readMatch("Cargo.lock", /^name = "wasm-bindgen"\r?\nversion = "(.+)"/m);
   if (versionOf("wasm-bindgen") !== version) installFromCrates("wasm-bindgen-cli", "wasm-bindgen", version);
 }
 

@@ -1,5 +1,6 @@
 // The client that the official conformance suite runs. It uses the public API only, and holds no protocol logic.
 
+import assert from "node:assert/strict";
 import { createClient } from "mayfly-mcp";
 
 const url = process.argv.at(-1);
@@ -22,10 +23,7 @@ async function loadSkill(mcp) {
 }
 
 /** The suite lets a client end with any error here, so the driver itself asks for the right one. */
-const refuseSkill = (mcp) =>
-  loadSkill(mcp).catch((error) => {
-    if (error.kind !== "validation") throw error;
-  });
+const refuseSkill = (mcp) => assert.rejects(loadSkill(mcp), { kind: "validation" });
 
 const STEPS = {
   initialize: listTools,

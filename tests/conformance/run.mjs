@@ -5,6 +5,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { ROOT } from "../../scripts/setup/programs.mjs";
+import { ENV, LOOPBACK_PRELOAD } from "../support/commands.mjs";
 
 const SUITE = join(ROOT, "node_modules/@modelcontextprotocol/conformance/dist/index.js");
 const VERSIONS = ["2025-11-25", "2026-07-28"];
@@ -16,10 +17,9 @@ const { values: flags, positionals: filters } = parseArgs({
 });
 
 function conformance(...args) {
-  const preload = new URL("../support/loopback.mjs", import.meta.url);
   const env = {
-    ...process.env,
-    NODE_OPTIONS: `--import=${preload}`,
+    ...ENV,
+    NODE_OPTIONS: LOOPBACK_PRELOAD,
     // The suite is a large bundle that starts once for each run.
     NODE_COMPILE_CACHE: join(ROOT, "node_modules/.cache/conformance"),
   };

@@ -8,8 +8,9 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import { ROOT } from "../../scripts/setup/programs.mjs";
 import { startServers } from "../servers/all.mjs";
+import { ENV } from "../support/commands.mjs";
 
-const env = { ...process.env, PORT: "0", WRANGLER_SEND_METRICS: "false", CLOUDFLARE_CF_FETCH_ENABLED: "false" };
+const env = { ...ENV, PORT: "0" };
 const options = { cwd: ROOT, env, timeout: 90_000 };
 const runScript = (...args) => promisify(execFile)(process.execPath, args, options);
 
@@ -41,11 +42,11 @@ test("npm run dev serves the user's own server until it is stopped", async (t) =
 
   // The first step arrives while the tool still runs: a buffered body would hold it back for a minute.
   const slow = await post('{"name":"progress","arguments":{"steps":600,"delayMs":100}}');
-  for await (const chunk of slow.body.pipeThrough(new TextDecoderStream())) {
-    assert.match(chunk, /^\{"progress":\{/);
-    assert.doesNotMatch(chunk, /"result"/);
-    break;
-  }
+  const reader = slow.body.pipeThrough(new TextDecoderStream()).getReader();
+  const { value: first } = await reader.read();
+  assert.match(first, /^\{"progress":\{/);
+  assert.doesNotMatch(first, /"result"/);
+  await reader.cancel();
 });
 
 test("npm run dev refuses what is not a URL", () =>

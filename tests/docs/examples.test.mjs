@@ -84,8 +84,14 @@ async function run({ code, isWorker, expected }, context) {
     assert.ok(printed.includes(line), `Never printed: ${line}\nPrinted:\n${printed.join("\n")}`);
 }
 
-for (const block of findBlocks(ROOT))
-  test(`${block.file}:${block.line}`, { timeout: 60_000 }, (context) => run(block, context));
+const blocks = findBlocks(ROOT);
+
+test("Workers, modules and printed lines are all found", () => {
+  assert.deepEqual(new Set(blocks.map(({ isWorker }) => isWorker)), new Set([true, false]));
+  assert.ok(blocks.some(({ expected }) => expected.length > 0));
+});
+
+for (const block of blocks) test(`${block.file}:${block.line}`, { timeout: 60_000 }, (context) => run(block, context));
 
 test("a wrong example fails", async (context) => {
   const failure = (code) => run(blocksOf(`\`\`\`js\n${code}\n\`\`\``)[0], context);

@@ -13,12 +13,13 @@ import { promisify } from "node:util";
 import { ROOT } from "../../scripts/setup/programs.mjs";
 import { startServers } from "../servers/all.mjs";
 import { launchChromium } from "../support/chromium.mjs";
+import { ENV } from "../support/commands.mjs";
 import { createProject, npmInstall, pack } from "../support/install.mjs";
 import { sleep } from "../support/wait.mjs";
 
 const EXPECTED = "it works";
 const START_MS = 120_000;
-const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1", DENO_NO_UPDATE_CHECK: "1", DO_NOT_TRACK: "1", CI: "true" };
+const env = { ...ENV, CI: "true" };
 
 const tarball = pack(createProject());
 const { urls, close } = await startServers(["modern"]);

@@ -8,6 +8,7 @@ import { promisify } from "node:util";
 import { build } from "esbuild";
 import { ROOT } from "../../scripts/setup/programs.mjs";
 import { startServers } from "../servers/all.mjs";
+import { COMMANDS, ENV } from "../support/commands.mjs";
 import { copyDist, createProject } from "../support/install.mjs";
 import { watch } from "../support/watch.mjs";
 
@@ -20,18 +21,15 @@ copyDist(project);
 const entryPoints = [join(ROOT, "tests/packaging/exit-script.mjs")];
 await build({ entryPoints, outfile: join(project, "script.js"), target: "node22" });
 
-const RUNTIMES = {
-  node: [process.execPath],
-  deno: [join(ROOT, "node_modules/.bin/deno"), "run", "--no-prompt", "--no-lock", "--allow-net=127.0.0.1"],
-  bun: [join(ROOT, "node_modules/.bin/bun"), "run", "--no-install"],
-};
-
-for (const [name, [program, ...args]] of Object.entries(RUNTIMES)) {
+for (const [name, [program, ...args]] of Object.entries(COMMANDS)) {
   test(`${name} exits by itself after \`await using\``, async () => {
     const watched = [watch(urls.modern), watch(urls.stateful)];
     const script = ["script.js", ...watched.map(({ url }) => url), urls.everythingSse];
-    const env = { ...process.env, DENO_NO_UPDATE_CHECK: "1", DO_NOT_TRACK: "1" };
-    const { stdout } = await promisify(execFile)(program, [...args, ...script], { cwd: project, env, timeout: 30_000 });
+    const { stdout } = await promisify(execFile)(program, [...args, ...script], {
+      cwd: project,
+      env: ENV,
+      timeout: 30_000,
+    });
     assert.deepEqual(JSON.parse(stdout), { usedTimers: true, timersLeft: 0 });
     for (const server of watched) await server.idle();
   });

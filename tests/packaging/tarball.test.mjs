@@ -6,12 +6,13 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../../scripts/setup/programs.mjs";
+import { installed } from "../support/commands.mjs";
 import { createProject, pack } from "../support/install.mjs";
 
 const tarball = pack(createProject());
 
 function assertClean(tool, ...args) {
-  const { status, stdout, stderr } = spawnSync(join(ROOT, "node_modules/.bin", tool), args, { encoding: "utf8" });
+  const { status, stdout, stderr } = spawnSync(installed(tool), args, { encoding: "utf8" });
   assert.equal(status, 0, stdout + stderr);
 }
 

@@ -1,4 +1,4 @@
-// A Node preload that keeps other people's test servers on loopback: they bind every interface, and look up names.
+// A Node preload that keeps a process on loopback: it binds no other interface, and looks up no other name.
 
 import dns from "node:dns";
 import { syncBuiltinESMExports } from "node:module";

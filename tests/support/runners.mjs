@@ -8,7 +8,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { build } from "esbuild";
-import { findAll, ROOT, versionOf } from "../../scripts/setup/programs.mjs";
+import { findAll, versionOf } from "../../scripts/setup/programs.mjs";
+import { COMMANDS, ENV, LOOPBACK_PRELOAD } from "./commands.mjs";
 
 /** A script that has not exited this long after its last test has something left running. */
 const EXIT_MS = 15_000;
@@ -23,7 +24,7 @@ const inProcess =
   (program, ...args) =>
   async ({ name, project, settings, print, ended }) => {
     const entry = writeEntry(project, name, `await runTests(${JSON.stringify(settings)}, console.log);`);
-    const env = { ...process.env, NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", DO_NOT_TRACK: "1" };
+    const env = { ...ENV, NO_COLOR: "1" };
     const child = spawn(program, [...args, entry], { cwd: project, env, stdio: ["ignore", "pipe", "pipe"] });
     for (const input of [child.stdout, child.stderr]) createInterface({ input }).on("line", print);
     ended.then(() => setTimeout(() => child.kill("SIGKILL"), EXIT_MS).unref());
@@ -80,14 +81,13 @@ async function inChromium({ name, project, settings, print, ended }) {
   }
 }
 
-const installed = (name) => join(ROOT, "node_modules", ".bin", name);
 const node20 = findAll("node").find((path) => versionOf(path)?.startsWith("20."));
 
 export const runners = {
   chromium: inChromium,
   workerd: inWorkerd,
-  node: inProcess(process.execPath),
-  ...(node20 && { node20: inProcess(node20) }),
-  deno: inProcess(installed("deno"), "run", "--no-prompt", "--no-lock", "--allow-net=127.0.0.1,localhost"),
-  bun: inProcess(installed("bun"), "run", "--no-install"),
+  node: inProcess(...COMMANDS.node),
+  ...(node20 && { node20: inProcess(node20, LOOPBACK_PRELOAD) }),
+  deno: inProcess(...COMMANDS.deno),
+  bun: inProcess(...COMMANDS.bun),
 };
