@@ -2,17 +2,18 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { createClient, createHub } from "mayfly-mcp";
 import { clientCredentials } from "mayfly-mcp/oauth";
 import { MEMORY_URL, memoryFetch, olderFetch, respondWith, resultFor } from "../servers/memory.mjs";
 import { isModern, OLDER } from "../support/protocol.mjs";
+import { eventually } from "../support/wait.mjs";
 
 const serve = (t, fetch) => t.mock.method(globalThis, "fetch", fetch);
+const header = (init, name) => new Headers(init.headers).get(name);
 const read = async (mcp, options) => (await mcp.readResource({ uri: "cart://mine" }, options)).contents[0];
 
 test("a resource read in an older server's session stays in that session", async (t) => {
-  const cart = (message, init) => resultFor(message, { contents: [init.headers["mcp-session-id"]] });
+  const cart = (message, init) => resultFor(message, { contents: [header(init, "mcp-session-id")] });
   serve(
     t,
     olderFetch((message, init) => message.method === "resources/read" && !isModern(message) && cart(message, init)),
@@ -22,13 +23,15 @@ test("a resource read in an older server's session stays in that session", async
 });
 
 test("a private list belongs to the token that fetched it, though another call has replaced that token", async (t) => {
-  const reply = async (message, { headers: { authorization } }) => {
+  const reply = async (message, init) => {
+    const authorization = header(init, "authorization");
     if (message.method === "tools/call")
       return authorization === "Bearer old" ? respondWith(401) : resultFor(message, {});
-    await sleep(50);
+    await eventually(() => fetch.sent("tools/call").length === 2);
     return resultFor(message, { ttlMs: 60_000, tools: [{ name: authorization }] });
   };
-  serve(t, memoryFetch(reply));
+  const fetch = memoryFetch(reply);
+  serve(t, fetch);
   const client = createClient({ url: MEMORY_URL });
   const auth = ({ rejected }) => (rejected ? "new" : "old");
   await client.session((mcp) => Promise.all([mcp.listTools(), mcp.callTool({ name: "a" })]), { auth });
@@ -80,8 +83,8 @@ test("sessions under one OAuth token share private entries", async (t) => {
   let reads = 0;
   serve(
     t,
-    memoryFetch((message, { headers }) =>
-      headers.authorization ? resultFor(message, { ttlMs: 60_000, contents: [++reads] }) : respondWith(401),
+    memoryFetch((message, init) =>
+      header(init, "authorization") ? resultFor(message, { ttlMs: 60_000, contents: [++reads] }) : respondWith(401),
     ),
   );
   const client = createClient({

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { stallingServer } from "../servers/fault-script.mjs";
 import { MODERN, OLDER } from "../support/protocol.mjs";
+import { SHORT_MS } from "../support/wait.mjs";
 import { measureRounds } from "./levelling.mjs";
 import { assertAborted, withServers, withWorker } from "./rig.mjs";
 
@@ -41,7 +42,7 @@ test("a dropped request spoils nothing for the next", (t) =>
       }
       await t.test("while it held the whole buffer budget", async () => {
         const { url } = servers.modern;
-        await dropCall({ url, name: "unfinished", afterMs: 300, how: "return" });
+        await dropCall({ url, name: "unfinished", afterMs: SHORT_MS, how: "return" });
         assert.equal(await ask("call", { url, name: "large" }), LARGE_BYTES);
       });
     }),

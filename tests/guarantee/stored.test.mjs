@@ -13,7 +13,11 @@ function recordRequests(t) {
   const requests = [];
   t.mock.method(globalThis, "fetch", async (_, { method, headers, body }) => {
     const message = JSON.parse(body ?? "{}");
-    requests.push({ method: message.method ?? method, params: message.params, headers });
+    requests.push({
+      method: message.method ?? method,
+      params: message.params,
+      headers: Object.fromEntries(new Headers(headers)),
+    });
     if (message.id === undefined) return new Response(null, { status: 202 });
     return Response.json({ jsonrpc: "2.0", id: message.id, result: { protocolVersion: "2025-11-25", content: [] } });
   });

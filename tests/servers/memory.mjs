@@ -6,14 +6,19 @@ export const MEMORY_URL = "https://memory.invalid/mcp";
 
 export const encode = (text) => new TextEncoder().encode(text);
 
-/** Answers each request with `reply(message, init, url)`, and keeps the requests in `requests`. */
+/**
+ * Answers each request with `reply(message, init, url)`, and keeps the requests in `requests`. As in a scripted
+ * server's record, `what` is a request's JSON-RPC method, "answer" or its HTTP method, and `sent(what)` gives those.
+ */
 export function memoryFetch(reply) {
   const fetch = async (url, init) => {
     const message = init.body ? await new Response(init.body).json() : undefined;
-    fetch.requests.push({ url: String(url), method: init.method, headers: new Headers(init.headers), message });
+    const what = message ? (message.method ?? "answer") : init.method;
+    fetch.requests.push({ what, url: String(url), headers: new Headers(init.headers), message });
     return reply(message, init, String(url));
   };
   fetch.requests = [];
+  fetch.sent = (what) => fetch.requests.filter((request) => request.what === what);
   return fetch;
 }
 
@@ -21,14 +26,14 @@ export const resultFor = ({ id }, result) =>
   Response.json({ jsonrpc: "2.0", id, result: { resultType: "complete", ...result } });
 
 /** A response whose body arrives in exactly these chunks. */
-export function chunked(chunks, type, init = {}) {
+export function chunked(chunks, type) {
   const remaining = chunks[Symbol.iterator]();
   const pull = (controller) => {
     const { done, value } = remaining.next();
     if (done) controller.close();
     else controller.enqueue(value);
   };
-  return new Response(new ReadableStream({ pull }), { ...init, headers: { "content-type": type, ...init.headers } });
+  return new Response(new ReadableStream({ pull }), { headers: { "content-type": type } });
 }
 
 export const respondWith = (code, text = null) => new Response(text, { status: code });

@@ -3,6 +3,8 @@
 import { createClient, McpError } from "mayfly-mcp";
 import { assert, servers, test } from "../support/portable.mjs";
 import { OLDER } from "../support/protocol.mjs";
+import { declare, WAITS } from "../support/table.mjs";
+import { SHORT_MS } from "../support/wait.mjs";
 import { textOf, tool, watch } from "../support/watch.mjs";
 
 const withSession = (url, body, options) => createClient({ url, ...options }).session(body);
@@ -97,32 +99,40 @@ for (const name of ["modern", "stateful"]) {
     await server.idle();
   });
 
-  test(`${name}: a timeout cancels the tool, and does not send it again`, async () => {
-    const server = watch(servers[name]);
-    await withSession(server.url, async (mcp) => {
-      await mcp.discover();
-      await assert.rejects(mcp.callTool(tool("wait"), { timeout: 700 }), { kind: "timeout", mayHaveRun: true });
-      await assertCancelled(server);
-    });
-    assert.equal(await server.count("tools/call"), 1);
-  });
+  declare(
+    `${name}: a timeout cancels the tool, and does not send it again`,
+    async () => {
+      const server = watch(servers[name]);
+      await withSession(server.url, async (mcp) => {
+        await mcp.discover();
+        await assert.rejects(mcp.callTool(tool("wait"), { timeout: SHORT_MS }), { kind: "timeout", mayHaveRun: true });
+        await assertCancelled(server);
+      });
+      assert.equal(await server.count("tools/call"), 1);
+    },
+    WAITS,
+  );
 
-  test(`${name}: progress restarts the timeout, but not maxTotalTimeout`, () =>
-    withSession(servers[name], async (mcp) => {
-      await mcp.discover();
-      const options = { timeout: 1500, onProgress() {} };
-      const [slow] = await Promise.all([
-        mcp.callTool(tool("progress", { steps: 36, delayMs: 50 }), options),
-        assert.rejects(
-          mcp.callTool(tool("progress", { steps: 600, delayMs: 50 }), { ...options, maxTotalTimeout: 400 }),
-          {
-            kind: "timeout",
-            message: /maxTotalTimeout/,
-          },
-        ),
-      ]);
-      assert.equal(textOf(slow), "done");
-    }));
+  declare(
+    `${name}: progress restarts the timeout, but not maxTotalTimeout`,
+    () =>
+      withSession(servers[name], async (mcp) => {
+        await mcp.discover();
+        const options = { timeout: SHORT_MS, onProgress() {} };
+        const [slow] = await Promise.all([
+          mcp.callTool(tool("progress", { steps: SHORT_MS / 50 + 6, delayMs: 50 }), options),
+          assert.rejects(
+            mcp.callTool(tool("progress", { steps: 600, delayMs: 50 }), { ...options, maxTotalTimeout: 400 }),
+            {
+              kind: "timeout",
+              message: /maxTotalTimeout/,
+            },
+          ),
+        ]);
+        assert.equal(textOf(slow), "done");
+      }),
+    WAITS,
+  );
 
   test(`${name}: the client's, the scope's and the call's headers merge, with the bearer token`, async () => {
     const server = watch(servers[name]);

@@ -3,7 +3,8 @@
 import { createClient } from "mayfly-mcp";
 import { assert, servers, test } from "../support/portable.mjs";
 import { FILLED } from "../support/protocol.mjs";
-import { eventually, never, sleep } from "../support/wait.mjs";
+import { declare, WAITS } from "../support/table.mjs";
+import { eventually, never, SHORT_MS, sleep } from "../support/wait.mjs";
 import { textOf, tool, watch } from "../support/watch.mjs";
 
 const SAMPLE = { role: "assistant", content: { type: "text", text: "Oslo" }, model: "small" };
@@ -63,11 +64,15 @@ for (const name of ["modern", "stateful"]) {
     );
   });
 
-  test(`${name}: time in a handler is not the server's idle time`, () =>
-    withSession({ onElicit: () => sleep(1700).then(() => FILLED) }, async (mcp) => {
-      await mcp.discover();
-      assert.deepEqual(answersIn(await mcp.callTool(question("form"), { timeout: 1500 })), [WITH_DEFAULTS]);
-    }));
+  declare(
+    `${name}: time in a handler is not the server's idle time`,
+    () =>
+      withSession({ onElicit: () => sleep(SHORT_MS + 200).then(() => FILLED) }, async (mcp) => {
+        await mcp.discover();
+        assert.deepEqual(answersIn(await mcp.callTool(question("form"), { timeout: SHORT_MS })), [WITH_DEFAULTS]);
+      }),
+    WAITS,
+  );
 
   test(`${name}: a handler that throws fails its own call as callback`, () => {
     const onElicit = () => Promise.reject(new RangeError("no screen"));

@@ -121,10 +121,11 @@ test("with ctx, the result does not wait for DELETE, which runs under waitUntil"
     return fetch(url, init);
   };
   await createClient({ url: server.url, fetch: holdDelete }).session((mcp) => mcp.listTools(), { ctx });
-  assert.equal((await server.log()).sessions.length, 1);
+  // A result that waited would have come only once the DELETE was given up.
   release();
+  assert.ok(ctx.kept.length > 0);
   await Promise.all(ctx.kept);
-  assert.deepEqual((await server.log()).sessions, []);
+  assert.deepEqual([(await server.log()).sessions, await server.count("DELETE")], [[], 1]);
 });
 
 test("scopes of one client have their own sessions and tokens", async () => {

@@ -1,13 +1,13 @@
 // A `fetch` that tells how much of each body the client has taken.
 
-/** Calls `onRead(bytes)` before handing each chunk over. It reads no further ahead than the client does. */
+/** Awaits `onRead(bytes)` before handing each chunk over. It reads no further ahead than the client does. */
 export const meteredFetch = (onRead) => async (url, init) => {
   const response = await fetch(url, init);
   const reader = response.body.getReader();
   async function pull(stream) {
     const { done, value } = await reader.read();
     if (done) return stream.close();
-    onRead(value.length);
+    await onRead(value.length);
     stream.enqueue(value);
   }
   const source = { pull, cancel: (reason) => reader.cancel(reason) };

@@ -38,11 +38,15 @@ export function beginFile(path) {
   currentFile = path;
 }
 
-export function test(name, body, { skip = [], only = RUNTIMES } = {}) {
+/** `skip` and `only` are lists of runtimes. */
+export function isSkipped({ skip = [], only = RUNTIMES }) {
   const unknown = [...skip, ...only].find((each) => !RUNTIMES.includes(each));
-  if (unknown) throw new Error(`"${name}" names the unknown runtime "${unknown}"`);
-  const skipped = skip.includes(runtime) || !only.includes(runtime);
-  tests.push({ name: `${currentFile}: ${name}`, body, skipped });
+  if (unknown) throw new Error(`${currentFile} names the unknown runtime "${unknown}"`);
+  return skip.includes(runtime) || !only.includes(runtime);
+}
+
+export function test(name, body, options = {}) {
+  tests.push({ name: `${currentFile}: ${name}`, body, skipped: isSkipped(options) });
 }
 
 function describe(error) {

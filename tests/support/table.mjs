@@ -1,6 +1,6 @@
 // Declares tests whose rows run side by side, so that their waits overlap.
 
-import { test, TEST_TIMEOUT_MS } from "./portable.mjs";
+import { isSkipped, test, TEST_TIMEOUT_MS } from "./portable.mjs";
 import { ERAS } from "./protocol.mjs";
 import { within } from "./wait.mjs";
 
@@ -15,7 +15,7 @@ let waited;
 
 /** Tests marked WAITS all run during the first of them. Each reports its own outcome. */
 export function declare(name, run, { waits, ...options } = {}) {
-  if (!waits) return test(name, run, options);
+  if (!waits || isSkipped(options)) return test(name, run, options);
   const index = waiting.push(run) - 1;
   test(name, async () => {
     waited ??= Promise.allSettled(waiting.map((each) => within(ROW_TIMEOUT_MS + 1000, each())));

@@ -10,7 +10,7 @@ export function watch(serverUrl, settings = {}) {
   const id = crypto.randomUUID();
   const url = `${serverUrl}?${new URLSearchParams({ test: id, ...settings })}`;
   const log = async () => (await fetch(new URL(`/log?test=${id}`, url))).json();
-  const nameOf = ({ message, httpMethod }) => (message ? (message.method ?? "response") : httpMethod);
+  const nameOf = ({ message, httpMethod }) => (message ? (message.method ?? "answer") : httpMethod);
   const requests = async (name) => (await log()).requests.filter((each) => !name || nameOf(each) === name);
   let reported = 0;
   return {

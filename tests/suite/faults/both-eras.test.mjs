@@ -15,8 +15,6 @@ import { FORM, isModern } from "../../support/protocol.mjs";
 import { table } from "../../support/table.mjs";
 import { callEcho, listTools } from "./scenario.mjs";
 
-const calls = (fetch) => fetch.requests.filter(({ message }) => message?.method === "tools/call");
-
 /** Its `misledClient` meets one 503, which makes it take the server for an older server. */
 function dualServer() {
   const state = { starts: 0, isBusy: false };
@@ -36,7 +34,7 @@ function dualServer() {
     const client = createClient({ url: MEMORY_URL, fetch: state.fetch });
     state.isBusy = true;
     await client.session(listTools);
-    assert.ok(state.fetch.requests.some(({ message }) => message?.method === "initialize"));
+    assert.ok(state.fetch.sent("initialize").length > 0);
     return client;
   };
   return state;
@@ -74,7 +72,7 @@ table(
         : method === "server/discover" && resultFor({ id }, { supportedVersions: ["2026-07-28"] }),
     );
     await assert.rejects(createClient({ url: MEMORY_URL, fetch }).session(callEcho), { status: 400, mayHaveRun: true });
-    assert.equal(calls(fetch).length, 1);
+    assert.equal(fetch.sent("tools/call").length, 1);
   },
 );
 
@@ -88,5 +86,5 @@ test("a server that leaves HTTP+SSE, and holds a GET open in silence, is found a
     init.method === "GET" ? eventStream().response : resultFor(message, { supportedVersions: [] }),
   );
   await client.session(callEcho);
-  assert.equal(calls(fetch).length, 1);
+  assert.equal(fetch.sent("tools/call").length, 1);
 });

@@ -58,9 +58,11 @@ table("a failing onProgress fails its own call", FAILING, (onProgress) =>
   ),
 );
 
-scenario("an onProgress that never returns holds nothing up", reporting([progress(2), RESPONSE]), (server) =>
-  server.session(async (mcp) => assertRan(await mcp.callTool(ASK, { onProgress: never }))),
-);
+scenario("an onProgress that never returns holds nothing up", reporting([progress(2), RESPONSE]), async (server) => {
+  let reports = 0;
+  assertRan(await server.session((mcp) => mcp.callTool(ASK, { onProgress: () => (reports++, never()) })));
+  assert.equal(reports, 2);
+});
 
 table(
   "an onProgress may call back into its session",
@@ -178,20 +180,24 @@ scenario("a fetch that ignores its signal and never returns still times out", {}
   assert.rejects(server.session(callEcho, { fetch: never, timeout: 50 }), { kind: "timeout" }),
 );
 
-table("nothing that onDiagnostic does affects a call", { ...FAILING, "never returns": never }, (onDiagnostic) =>
+table("nothing that onDiagnostic does affects a call", { ...FAILING, "never returns": never }, (hook) =>
   withServer({ revision: OLDER }, async (server) => {
-    assertRan(await server.session(callEcho, { onDiagnostic }));
+    let events = 0;
+    assertRan(await server.session(callEcho, { onDiagnostic: () => (events++, hook()) }));
+    assert.ok(events > 1);
     await server.untilIdle();
   }),
 );
 
 scenario("an onDiagnostic may close the session at any step", { revision: OLDER }, async (server) => {
+  let closed = 0;
   for (let step = 0; step < 8; step++) {
     let events = 0;
     const mcp = server.client().open({ onDiagnostic: () => events++ === step && mcp.close() });
-    await callEcho(mcp).then(assertRan, (error) => assert.equal(error.kind, "closed"));
+    await callEcho(mcp).then(assertRan, (error) => (closed++, assert.equal(error.kind, "closed")));
     await mcp.close();
   }
+  assert.ok(closed > 1, `${closed} calls were closed`);
   assertRan(await server.session(callEcho));
 });
 
@@ -225,7 +231,7 @@ table("a failing onLog on the GET stream fails no call, and is no unhandled reje
   }),
 );
 
-scenario("a token source that waits for its own session times out, and spoils nothing", {}, async (server) => {
+scenario("a token source that waits for its own session times out, and its scope still ends", {}, async (server) => {
   let asked = 0;
   const mcp = server.client().open({ auth: () => (asked++ ? "good" : mcp.listTools().then(() => "never")) });
   await assert.rejects(mcp.callTool(ECHO, { timeout: 50 }), { kind: "timeout", mayHaveRun: false });

@@ -2,7 +2,7 @@
 
 import { mapStore } from "../../support/map-store.mjs";
 import { assert } from "../../support/portable.mjs";
-import { OLDER } from "../../support/protocol.mjs";
+import { MODERN, OLDER } from "../../support/protocol.mjs";
 import { inBothEras, table } from "../../support/table.mjs";
 import { assertRan, callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
 
@@ -31,15 +31,19 @@ for (const when of ["first", "later"])
     }),
   );
 
-scenario(
-  "a 401 that arrives after the refresh causes no second one",
-  { tokens: ["token-1"], rules: [{ has: '"slow"', times: 1, delay: 150 }] },
-  async (server) => {
-    const auth = tokenSource();
-    await server.session((mcp) => Promise.all([mcp.callTool({ name: "slow" }), callEcho(mcp)]), { auth });
-    assert.equal(auth.asked.length, 2);
-  },
-);
+scenario("a 401 that arrives after the refresh causes no second one", { tokens: ["token-1"] }, async (server) => {
+  const auth = tokenSource();
+  const heldBack = [];
+  let sibling;
+  async function holdingSlow(url, init) {
+    const response = await fetch(url, init);
+    if (init.body.includes('"slow"')) await sibling.then(() => heldBack.push(response.status));
+    return response;
+  }
+  const body = (mcp) => Promise.all([mcp.callTool({ name: "slow" }), (sibling = callEcho(mcp))]);
+  await server.session(body, { auth, fetch: holdingSlow, protocol: MODERN });
+  assert.deepEqual([heldBack, auth.asked.length], [[401, 200], 2]);
+});
 
 table(
   "when every token is refused there is one refresh, then `auth`",

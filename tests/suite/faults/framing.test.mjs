@@ -93,9 +93,8 @@ table(
       let tokens = 0;
       const options = { auth: () => `token-${tokens++}`, onElicit: () => ({ action: "decline" }) };
       // A refusal that cannot be read to its end may be reported as it stands.
-      await server
-        .session(listTools, options)
-        .catch((error) => assert.ok([400, 404].includes(error.status), error.message));
+      const mayStand = ({ status }) => status === fault.status && [400, 404].includes(status);
+      await server.session(listTools, options).catch((error) => assert.ok(mayStand(error), error.message));
       await server.until(({ open, requests }) => open.length === 0 && requests.some(({ written }) => written > 10_000));
     }),
 );

@@ -5,7 +5,7 @@ import { assert } from "../../support/portable.mjs";
 import { MODERN, OLDER } from "../../support/protocol.mjs";
 import { inBothEras, table, WAITS } from "../../support/table.mjs";
 import { SHORT_MS } from "../../support/wait.mjs";
-import { assertRan, callEcho, ECHO, scenario, withServer } from "./scenario.mjs";
+import { assertRan, callEcho, cutOnceRead, ECHO, scenario, withServer } from "./scenario.mjs";
 
 const onCall = (revision, fault) => ({
   revision,
@@ -36,7 +36,6 @@ table(
     "one CRLF, then the end": { sse: "data: $R\r\n" },
     "never closed": { sse: RESPONSE, end: "hang" },
     "never closed, as a JSON body": { body: "$R\n", end: "hang" },
-    "cut after a whole JSON body": { body: ["$R", { wait: 200 }], end: "cut" },
     "never closed, in CR": { sse: "data: $R\r\r", end: "hang" },
     "followed by endless comments": { sse: [RESPONSE, { repeat: ": more\n" }] },
     "followed by rubbish": { sse: `${RESPONSE}data: {{{\n\n` },
@@ -47,6 +46,13 @@ table(
       assertRan(await server.session(callEcho));
       await server.untilIdle();
     }),
+);
+
+table("a whole JSON body is the result, though its connection is then cut", inBothEras(), ([revision]) =>
+  withServer(onCall(revision, { body: "$R", end: "hang" }), async (server) => {
+    assertRan(await server.session(callEcho, { protocol: revision, fetch: cutOnceRead(server) }));
+    await server.untilIdle();
+  }),
 );
 
 scenario(
@@ -177,6 +183,7 @@ scenario(
     await server.session(async (mcp) => {
       await mcp.listTools();
       await assert.rejects(mcp.callTool(ECHO, { timeout: 50 }), { kind: "timeout" });
+      await server.until(({ trail }) => trail.includes("notifications/cancelled"));
     });
     await server.untilIdle();
   },

@@ -145,18 +145,27 @@ table(
   "nesting of any depth is no crash",
   {
     "in a result": [callEcho, (deep) => `"result":{"resultType":"complete","structuredContent":${deep}}`],
-    "in an error's data": [callEcho, (deep) => `"error":{"code":1,"message":"deep","data":${deep}}`],
+    "in an error's data": [
+      callEcho,
+      (deep) => `"error":{"code":1,"message":"deep","data":${deep}}`,
+      /^(rpc|limit|protocol)$/,
+    ],
     "in a schema": [
       listTools,
       (deep) => `"result":{"resultType":"complete","ttlMs":1000,"tools":[{"name":"a","inputSchema":${deep}}]}`,
     ],
   },
-  async ([call, member]) => {
+  async ([call, member, expected = /^(result|limit|protocol)$/]) => {
     const deep = `${'{"properties":{"a":'.repeat(20_000)}{}${"}}".repeat(20_000)}`;
     const reply = ({ id }) =>
       chunked([encode(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},${member(deep)}}`)], "application/json");
-    await inMemory(reply, { auth: "a-long-enough-token" })
-      .session(call)
-      .catch((error) => assert.match(error.kind, /^(rpc|limit|protocol)$/, error.message));
+    const calling = inMemory(reply, { auth: "a-long-enough-token" }).session(call);
+    assert.match(
+      await calling.then(
+        () => "result",
+        ({ kind }) => kind,
+      ),
+      expected,
+    );
   },
 );

@@ -155,23 +155,34 @@ table(
 table(
   "a short Retry-After",
   {
-    "is waited out for a list": async (server) => {
-      await server.session(listTools, PINNED);
-      const [first, second] = (await server.record()).requests;
-      assert.ok(second.time - first.time >= 950);
-    },
-    "is reported for a tool call": (server) =>
-      assert.rejects(server.session(callEcho, PINNED), { status: 429, retryAfterMs: 1000 }),
-    "is reported when it would pass the deadline": (server) =>
-      assert.rejects(server.session(listTools, { ...PINNED, maxTotalTimeout: 950 }), { kind: "http", status: 429 }),
-    "is cut short by the caller's signal": async (server) => {
-      const controller = new AbortController();
-      const onDiagnostic = ({ type }) => type === "retry" && setTimeout(() => controller.abort());
-      const listing = server.client(PINNED).session(listTools, { signal: controller.signal, onDiagnostic });
-      await assert.rejects(listing, { kind: "aborted" });
-      assert.equal((await server.record()).requests.length, 1);
-    },
+    "is waited out for a list": [
+      "1",
+      async (server) => {
+        await server.session(listTools, PINNED);
+        const [first, second] = (await server.record()).requests;
+        assert.ok(second.time - first.time >= 950);
+      },
+    ],
+    "is reported for a tool call": [
+      "1",
+      (server) => assert.rejects(server.session(callEcho, PINNED), { status: 429, retryAfterMs: 1000 }),
+    ],
+    "is reported when it would pass the deadline": [
+      "5",
+      (server) =>
+        assert.rejects(server.session(listTools, { ...PINNED, maxTotalTimeout: 4900 }), { kind: "http", status: 429 }),
+    ],
+    "is cut short by the caller's signal": [
+      "5",
+      async (server) => {
+        const controller = new AbortController();
+        const onDiagnostic = ({ type }) => type === "retry" && setTimeout(() => controller.abort());
+        const listing = server.client(PINNED).session(listTools, { signal: controller.signal, onDiagnostic });
+        await assert.rejects(listing, { kind: "aborted" });
+        assert.equal((await server.record()).requests.length, 1);
+      },
+    ],
   },
-  (body) => withServer(busy("1", { times: 1 }), body),
+  ([seconds, body]) => withServer(busy(seconds, { times: 1 }), body),
   WAITS,
 );

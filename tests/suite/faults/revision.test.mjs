@@ -3,9 +3,10 @@
 import { createClient } from "mayfly-mcp";
 import { rpcError } from "../../servers/fault-script.mjs";
 import { MEMORY_URL, memoryFetch } from "../../servers/memory.mjs";
-import { assert, test } from "../../support/portable.mjs";
+import { assert, runtime, test } from "../../support/portable.mjs";
 import { HANDSHAKE, MODERN, OLDER } from "../../support/protocol.mjs";
-import { table } from "../../support/table.mjs";
+import { table, WAITS } from "../../support/table.mjs";
+import { SHORT_MS } from "../../support/wait.mjs";
 import { assertRan, callEcho, ECHO, listTools, NOT_IN_BROWSER, scenario, withServer } from "./scenario.mjs";
 
 const HARMLESS = /^(server\/discover|initialize)$/;
@@ -54,7 +55,9 @@ scenario(
 
 scenario("an error on a 2xx gives no verdict", older({ times: 1, body: rpcError("$ID", -32601, "No") }), (server) =>
   server.session(async (mcp) => {
-    await callEcho(mcp).catch((error) => assert.equal(error.kind, "rpc"));
+    // In a browser it is the harmless request that draws the error.
+    if (runtime === "chromium") await callEcho(mcp).catch((error) => assert.equal(error.kind, "rpc"));
+    else await assert.rejects(callEcho(mcp), { kind: "rpc", code: -32601 });
     assertRan(await callEcho(mcp));
   }),
 );
@@ -204,14 +207,14 @@ table(
   ([fault, kind]) =>
     withServer(older({ modern: true, times: kind === "timeout" ? 1 : undefined, ...fault }), async (server) => {
       const client = server.client();
-      await assert.rejects(client.session(callEcho, { timeout: kind === "timeout" ? 500 : undefined }), { kind });
+      await assert.rejects(client.session(callEcho, { timeout: kind === "timeout" ? SHORT_MS : undefined }), { kind });
       assert.deepEqual((await server.record()).trail, ["tools/call"]);
       assertRan(await client.session(callEcho));
       const { trail, sent } = await server.record();
       assert.match(trail[1], HARMLESS);
       assert.equal(sent("tools/call").length, 2);
     }),
-  NOT_IN_BROWSER,
+  { ...NOT_IN_BROWSER, ...WAITS },
 );
 
 table("with no verdict a list tries initialize at once", NO_VERDICT, ([fault]) =>

@@ -2,6 +2,7 @@
 
 import { createClient } from "mayfly-mcp";
 import { openStage } from "../../servers/fault-control.mjs";
+import { meteredFetch } from "../../support/metered-fetch.mjs";
 import { assert, servers } from "../../support/portable.mjs";
 import { declare } from "../../support/table.mjs";
 
@@ -28,4 +29,10 @@ export async function withServer(script, body) {
 
 export function scenario(name, script, body, options) {
   declare(name, () => withServer(script, body), options);
+}
+
+/** A `fetch` that has the server cut a tool call's reply once its first chunk is read. An earlier cut could lose it. */
+export function cutOnceRead(server) {
+  const cutting = meteredFetch(() => server.change({ to: "tools/call", end: "cut" }));
+  return (url, init) => (init.body?.includes('"tools/call"') ? cutting : fetch)(url, init);
 }

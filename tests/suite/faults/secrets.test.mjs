@@ -125,7 +125,7 @@ table(
   async (options) => {
     const call = async () =>
       createClient({ url, ...failingWith((url) => new Error(url)), ...options }).session(callEcho);
-    assertClean(await assert.rejects(call(), { name: "McpError" }));
+    assertClean(await assert.rejects(call(), { name: "McpError", kind: /^(usage|callback)$/ }));
   },
 );
 

@@ -45,9 +45,9 @@ test("a call is not refused for the headers of another", () => {
 test("the session's own requests carry the scope's credentials, not those of its first call", async () => {
   const fetch = olderFetch(answersCalls);
   await older(fetch, { auth: "service", onLog() {} }).session((mcp) => mcp.callTool(ECHO, as("user")));
-  const own = fetch.requests.filter(({ method }) => method !== "POST");
+  const own = fetch.requests.filter(({ message }) => !message);
   assert.deepEqual(
-    own.map(({ method, headers }) => [method, headers.get("authorization")]),
+    own.map(({ what, headers }) => [what, headers.get("authorization")]),
     ["GET", "DELETE"].map((method) => [method, "Bearer service"]),
   );
 });
@@ -56,13 +56,14 @@ test("calls that need the list to validate share one", async () => {
   const fetch = memoryFetch((message) => resultFor(message, { tools: [] }));
   const client = createClient({ url: MEMORY_URL, fetch, protocol: MODERN, validator() {} });
   await client.session((mcp) => Promise.all(Array.from({ length: 20 }, () => callEcho(mcp))));
-  assert.equal(fetch.requests.filter(({ message }) => message.method === "tools/list").length, 1);
+  assert.equal(fetch.sent("tools/list").length, 1);
 });
 
 test("a log level that is never answered fails no call", async () => {
   const reply = (message) => (message.method === "logging/setLevel" ? eventStream().response : answersCalls(message));
-  const result = await older(olderFetch(reply, { logging: {} }), { onLog() {}, timeout: 3000 }).session(callEcho);
-  assert.deepEqual(result.content, []);
+  const fetch = olderFetch(reply, { logging: {} });
+  const { content } = await older(fetch, { onLog() {}, timeout: 3000 }).session(callEcho);
+  assert.deepEqual([content, fetch.sent("logging/setLevel").length], [[], 1]);
 });
 
 test("a GET stream that is refused is not asked for again by every call", async () => {
@@ -70,7 +71,7 @@ test("a GET stream that is refused is not asked for again by every call", async 
   await older(fetch, { onLog() {} }).session(async (mcp) => {
     for (let count = 0; count < 5; count++) await callEcho(mcp);
   });
-  assert.equal(fetch.requests.filter(({ method }) => method === "GET").length, 1);
+  assert.equal(fetch.sent("GET").length, 1);
 });
 
 test("a subscription outlasts a server that has it poll, and a conflict on the way", async () => {

@@ -2,12 +2,12 @@
 
 import { createClient } from "mayfly-mcp";
 import { progress, RESPONSE, serverRequest } from "../../servers/fault-script.mjs";
-import { encode, memoryFetch } from "../../servers/memory.mjs";
-import { assert } from "../../support/portable.mjs";
+import { eventStream, httpSseFetch, MEMORY_URL, memoryFetch } from "../../servers/memory.mjs";
+import { assert, test } from "../../support/portable.mjs";
 import { FORM, MODERN, OLDER } from "../../support/protocol.mjs";
 import { table, WAITS } from "../../support/table.mjs";
 import { sleep } from "../../support/wait.mjs";
-import { assertRan, callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
+import { assertRan, callEcho, cutOnceRead, ECHO, listTools, RAN, scenario, withServer } from "./scenario.mjs";
 
 const PINNED = { protocol: OLDER };
 const primed = (id, retry = 10) => `id: ${id}\nretry: ${retry}\ndata:\n\n`;
@@ -21,7 +21,7 @@ table(
   "a broken 2025 stream is resumed from its last event id, never by repeating the POST",
   {
     "after an end": [breaking({ sse: primed("a") }, { sse: RESPONSE }), ["a"]],
-    "after a cut": [breaking({ sse: [primed("a"), { wait: 200 }], end: "cut" }, { sse: RESPONSE, end: "hang" }), ["a"]],
+    "after a cut": [breaking({ sse: primed("a"), end: "hang" }, { sse: RESPONSE, end: "hang" }), ["a"], cutOnceRead],
     "with no retry field": [breaking({ sse: "id: a\ndata:\n\n" }, { sse: RESPONSE }), ["a"]],
     "from an id with no data": [breaking({ sse: "id: a\nretry: 10\n\n" }, { sse: RESPONSE }), ["a"]],
     "not from an unfinished event": [breaking({ sse: `${primed("a")}id: b\ndata: {"json` }, { sse: RESPONSE }), ["a"]],
@@ -35,9 +35,9 @@ table(
       [..."01234567"],
     ],
   },
-  ([script, ids]) =>
+  ([script, ids, fetchFor]) =>
     withServer(script, async (server) => {
-      assertRan(await server.session(callEcho, PINNED));
+      assertRan(await server.session(callEcho, { ...PINNED, fetch: fetchFor?.(server) }));
       const { sent } = await server.untilIdle();
       assert.deepEqual(
         sent("GET").map(({ headers }) => headers["last-event-id"]),
@@ -89,7 +89,7 @@ table(
   ([revision, sse]) =>
     withServer({ ...breaking({ sse }, { status: 405 }), revision }, async (server) => {
       await assert.rejects(server.session(callEcho, { protocol: revision }), { kind: "network", mayHaveRun: true });
-      if (!sse.includes("€")) assert.deepEqual((await server.record()).sent("GET"), []);
+      assert.deepEqual((await server.record()).sent("GET"), []);
     }),
 );
 
@@ -142,6 +142,7 @@ table(
       },
       async (server) => {
         assertRan(await server.session(callEcho, { ...WITH_HANDLER, limits: { messageBytes: 10_000 } }));
+        await server.until(({ trail }) => trail.includes("GET"));
         const { sent, requests } = await server.untilIdle();
         const seconds = (requests.at(-1).time - requests[0].time) / 1000;
         assert.ok(sent("GET").length <= 3 + 10 * seconds, `${sent("GET").length} in ${seconds} s`);
@@ -189,14 +190,20 @@ table(
     }),
 );
 
-scenario("an HTTP+SSE stream dropped between calls costs the next call nothing", overSse(), (server) =>
-  server.session(async (mcp) => {
-    await listTools(mcp);
-    await server.change({ to: "GET", end: "end" });
+test("an HTTP+SSE stream dropped between calls costs the next call nothing", async () => {
+  let latest;
+  const fetch = httpSseFetch(({ id, method }, stream) => {
+    latest = stream;
+    if (method === "tools/call") stream.send({ id, result: { content: RAN } });
+  });
+  await createClient({ url: MEMORY_URL, fetch, ...SSE }).session(async (mcp) => {
+    assertRan(await callEcho(mcp));
+    latest.end();
     await sleep(20);
     assertRan(await callEcho(mcp));
-  }, SSE),
-);
+  });
+  assert.deepEqual([fetch.sent("GET").length, fetch.sent("tools/call").length], [2, 2]);
+});
 
 scenario("over HTTP+SSE, replies reach their own calls in any order", overSse({ has: '"n":0', delay: 50 }), (server) =>
   server.session(async (mcp) => {
@@ -254,10 +261,9 @@ table(
     "no URL": "https://[",
   },
   async (endpoint) => {
-    const start = (stream) => stream.enqueue(encode(`event: endpoint\ndata: ${endpoint}\n\n`));
-    const fetch = memoryFetch(
-      () => new Response(new ReadableStream({ start }), { headers: { "content-type": "text/event-stream" } }),
-    );
+    const stream = eventStream();
+    stream.write(`event: endpoint\ndata: ${endpoint}\n\n`);
+    const fetch = memoryFetch(() => stream.response);
     const client = createClient({ url: "https://memory.invalid/sse", fetch, auth: "token", ...SSE });
     await assert.rejects(client.session(callEcho), { kind: "protocol", mayHaveRun: false });
     assert.deepEqual(
