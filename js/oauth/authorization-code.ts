@@ -6,11 +6,12 @@ import { discover } from "./discovery.js";
 import { authError, usageError } from "./failures.js";
 import { withLease } from "./lease.js";
 import type { AuthorizationCodeOptions } from "./options.js";
-import { createProvider, placeOf, type Need } from "./provider.js";
+import { placeOf } from "./place.js";
+import { createProvider, type Need } from "./provider.js";
 import type { Grant } from "./records.js";
 import { refresh } from "./refresh.js";
-import { countStepUp } from "./scopes.js";
 import { beginSignIn, finishSignIn, type UserAccount } from "./sign-in.js";
+import { countStepUp } from "./terms.js";
 import { revoke } from "./token-endpoint.js";
 import { parseUrl } from "./url-guard.js";
 

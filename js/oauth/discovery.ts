@@ -1,26 +1,21 @@
 // Finds an MCP server's authorization server and reads its metadata (RFC 9728, RFC 8414).
 
 import { McpError, type Challenge } from "mayfly-mcp";
+import type { Members } from "../shape.js";
 import { authError, excerpt, switchName } from "./failures.js";
-import { passingFailure, send, type Json } from "./http.js";
-import type { OAuthStore } from "./options.js";
+import { passingFailure, send } from "./http.js";
+import { strings } from "./json.js";
+import type { Place } from "./place.js";
 import { Slot, type Authority } from "./records.js";
 import { switchesFor } from "./switches.js";
 import { admit, parseUrl, type Reach } from "./url-guard.js";
 
 export const FIRST_SEEN = "unsafe-first-seen";
 
-/** One provider's dealings with one MCP server. */
-export interface Dealings extends Reach {
-  store: OAuthStore;
-  /** The caller's own client or workload, for which "unsafe-first-seen" pins an issuer. */
-  credentialsId?: string;
-}
-
 export interface Discovery {
   authority: Authority;
   /** All of the authorization server's metadata. */
-  metadata: Json;
+  metadata: Members;
   /** The scopes that the MCP server lists. */
   listedScopes: string[];
   needsDpop: boolean;
@@ -31,9 +26,6 @@ export class MetadataMissing extends McpError {
     super({ kind: "auth", reason: "the resource metadata that the server's challenge names was not found" });
   }
 }
-
-export const strings = (list: unknown): string[] =>
-  Array.isArray(list) ? list.filter((item) => typeof item === "string") : [];
 
 const trimmedPath = (url: URL) => url.pathname.replace(/\/$/, "");
 
@@ -47,7 +39,7 @@ async function firstDocument(
   what: string,
   member: string,
   urls: string[],
-  fits?: (found: Json) => boolean,
+  fits?: (found: Members) => boolean,
 ) {
   let outage: McpError | undefined;
   for (const url of new Set(urls)) {
@@ -70,7 +62,7 @@ async function readResourceMetadata(reach: Reach, named: string | undefined, kno
   const root = `${server.origin}/.well-known/oauth-protected-resource`;
   const urls = [...(named ? [named] : []), root + trimmedPath(server), root];
   // A guessed URL may fail for good, as a 404 without CORS headers does, and must not hide a real move.
-  const fits = ({ resource, authorization_servers: issuers }: Json) =>
+  const fits = ({ resource, authorization_servers: issuers }: Members) =>
     !named ||
     !known ||
     (strings(issuers).includes(known.issuer) &&
@@ -80,7 +72,7 @@ async function readResourceMetadata(reach: Reach, named: string | undefined, kno
   return document;
 }
 
-async function readIssuerMetadata(reach: Reach, issuer: string): Promise<Json | undefined> {
+async function readIssuerMetadata(reach: Reach, issuer: string): Promise<Members | undefined> {
   const url = await admit(reach, "the authorization server", issuer);
   const path = trimmedPath(url);
   return firstDocument(reach, "the authorization server's metadata", "issuer", [
@@ -90,7 +82,9 @@ async function readIssuerMetadata(reach: Reach, issuer: string): Promise<Json | 
   ]);
 }
 
-const firstIssuer = ({ store, credentialsId }: Dealings) => new Slot(store, "first-issuer", credentialsId);
+/** The issuer that "unsafe-first-seen" has pinned for the caller's own client or workload. */
+const firstIssuer = ({ account: { store, options, user } }: Place) =>
+  new Slot(store, "first-issuer", options.client?.id ?? user);
 
 function notTheIssuer(offered: string[], wanted: string): McpError {
   const names = excerpt(offered.join(", "));
@@ -98,17 +92,17 @@ function notTheIssuer(offered: string[], wanted: string): McpError {
 }
 
 /** The caller's issuer; else the one that issued the current tokens, one with switches, or the first. */
-async function chooseIssuer(dealings: Dealings, offered: string[], current?: string): Promise<string> {
-  const { issuer, issuers = {} } = dealings.options;
-  const wanted = issuer === FIRST_SEEN ? (await firstIssuer(dealings).read())?.issuer : issuer;
+async function chooseIssuer(place: Place, offered: string[], current?: string): Promise<string> {
+  const { issuer, issuers = {} } = place.options;
+  const wanted = issuer === FIRST_SEEN ? (await firstIssuer(place).read())?.issuer : issuer;
   const chosen = [wanted, current, ...Object.keys(issuers), offered[0]].find((each) => each && offered.includes(each));
   if (!chosen) throw authError("the resource metadata names no authorization server");
   if (wanted && chosen !== wanted) throw notTheIssuer(offered, wanted);
   return chosen;
 }
 
-async function pinIssuer(dealings: Dealings, issuer: string): Promise<void> {
-  const { after } = await firstIssuer(dealings).update((pinned) => pinned ?? { issuer });
+async function pinIssuer(place: Place, issuer: string): Promise<void> {
+  const { after } = await firstIssuer(place).update((pinned) => pinned ?? { issuer });
   if (after && after.issuer !== issuer) throw notTheIssuer([issuer], after.issuer);
 }
 
@@ -130,7 +124,7 @@ function chooseResource(reach: Reach, issuer: string, advertised: unknown): stri
 }
 
 /** Revision 2025-03-26 has fixed paths for a server without metadata, and demands PKCE of it. */
-const defaultMetadata = (issuer: string, origin: string): Json => ({
+const defaultMetadata = (issuer: string, origin: string): Members => ({
   issuer,
   authorization_endpoint: `${origin}/authorize`,
   token_endpoint: `${origin}/token`,
@@ -139,20 +133,20 @@ const defaultMetadata = (issuer: string, origin: string): Json => ({
 });
 
 /** Always asks afresh, so that a server which has moved to another issuer is noticed. */
-export async function discover(dealings: Dealings, challenge?: Challenge, known?: Authority): Promise<Discovery> {
-  const { origin, pathname } = new URL(dealings.server);
+export async function discover(place: Place, challenge?: Challenge, known?: Authority): Promise<Discovery> {
+  const { origin, pathname } = new URL(place.server);
   const resourceMetadata = challenge?.resourceMetadata ?? known?.resourceMetadata;
-  const described = await readResourceMetadata(dealings, resourceMetadata, known);
+  const described = await readResourceMetadata(place, resourceMetadata, known);
   // With no resource metadata the origin is the issuer (2025-03-26), and nobody has said how that is spelled.
   const offered = described ? strings(described.authorization_servers) : [origin, `${origin}/`];
-  const issuer = await chooseIssuer(dealings, offered, known?.issuer);
+  const issuer = await chooseIssuer(place, offered, known?.issuer);
   const advertised = described ? described.resource : origin + (pathname === "/" ? "" : pathname);
-  const resource = chooseResource(dealings, issuer, advertised);
+  const resource = chooseResource(place, issuer, advertised);
 
   const metadata =
-    (await readIssuerMetadata(dealings, issuer)) ?? (described ? undefined : defaultMetadata(issuer, origin));
+    (await readIssuerMetadata(place, issuer)) ?? (described ? undefined : defaultMetadata(issuer, origin));
   if (!metadata) throw authError(`the authorization server ${excerpt(issuer)} has no metadata at any well-known URL`);
-  const accepted: unknown[] = [...(described ? [issuer] : offered), switchesFor(dealings, issuer).metadataIssuer];
+  const accepted: unknown[] = [...(described ? [issuer] : offered), switchesFor(place, issuer).metadataIssuer];
   if (!accepted.includes(metadata.issuer))
     throw authError(
       `the metadata of ${excerpt(issuer)} states another issuer, ${excerpt(metadata.issuer)}; ` +
@@ -161,12 +155,12 @@ export async function discover(dealings: Dealings, challenge?: Challenge, known?
   const { revocation_endpoint: revocation, token_endpoint_auth_methods_supported: methods } = metadata;
   const endpoints = {
     issuer: metadata.issuer as string,
-    token_endpoint: (await admit(dealings, "the token endpoint", metadata.token_endpoint)).href,
+    token_endpoint: (await admit(place, "the token endpoint", metadata.token_endpoint)).href,
     revocation_endpoint: typeof revocation === "string" ? revocation : undefined,
     token_endpoint_auth_methods_supported: methods === undefined ? undefined : strings(methods),
     authorization_response_iss_parameter_supported: metadata.authorization_response_iss_parameter_supported === true,
   };
-  if (dealings.options.issuer === FIRST_SEEN) await pinIssuer(dealings, issuer);
+  if (place.options.issuer === FIRST_SEEN) await pinIssuer(place, issuer);
 
   const schemes = challenge?.schemes ?? [];
   return {
@@ -174,7 +168,7 @@ export async function discover(dealings: Dealings, challenge?: Challenge, known?
     metadata,
     listedScopes: strings(described?.scopes_supported),
     needsDpop:
-      dealings.options.dpop === true ||
+      place.options.dpop === true ||
       described?.dpop_bound_access_tokens_required === true ||
       (schemes.includes("dpop") && !schemes.includes("bearer")),
   };

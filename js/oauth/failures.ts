@@ -1,13 +1,14 @@
 // Builds errors that say what failed and hold no secret.
 
 import { McpError, type ErrorFields } from "mayfly-mcp";
+import { USAGE } from "../shape.js";
 
 const MAX_EXCERPT = 300;
 
 export const authError = (reason: string, fields?: Partial<ErrorFields>) =>
   new McpError({ kind: "auth", reason, ...fields });
 
-export const usageError = (reason: string) => new McpError({ kind: "usage", reason, mayHaveRun: false });
+export const usageError = (reason: string) => new McpError({ ...USAGE, reason });
 
 export const abortError = (signal: AbortSignal) =>
   new McpError({ kind: "aborted", reason: "no call waits for the token any more", cause: signal.reason });

@@ -1,15 +1,15 @@
 // Makes one guarded request, bounded in time, size and redirects.
 
 import { McpError } from "mayfly-mcp";
+import type { Members } from "../shape.js";
 import { abortError, authError, located, scrubbedCause } from "./failures.js";
+import { milliseconds, parseObject } from "./json.js";
 import { admit, type Reach } from "./url-guard.js";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 const DEFAULT_RESPONSE_BYTES = 1024 * 1024;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
-
-export type Json = Record<string, unknown>;
 
 export interface Outgoing {
   /** Names the endpoint in errors. */
@@ -27,18 +27,8 @@ export interface Reply {
   status: number;
   ok: boolean;
   headers: Headers;
-  /** The body if it is a JSON object, whatever its content type, without its null members. */
-  json: Json | undefined;
-}
-
-function parseObject(text: string): Json | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    if (typeof value !== "object" || !value || Array.isArray(value)) return undefined;
-    return Object.fromEntries(Object.entries(value).filter(([, member]) => member !== null));
-  } catch {
-    return undefined;
-  }
+  /** The body if it is a JSON object, whatever its content type. */
+  json: Members | undefined;
 }
 
 async function readText(response: Response, limit: number, from: string): Promise<string> {
@@ -118,12 +108,6 @@ export async function send(reach: Reach, outgoing: Outgoing): Promise<Reply> {
     clearTimeout(timer);
     signal?.removeEventListener("abort", onAbort);
   }
-}
-
-/** From a positive count of seconds, which some servers send as text. */
-export function milliseconds(seconds: unknown): number | undefined {
-  const ms = typeof seconds === "number" || typeof seconds === "string" ? Number(seconds) * 1000 : 0;
-  return ms > 0 && Number.isFinite(ms) ? ms : undefined;
 }
 
 /** The error for a reply that says nothing about our credentials and may be different later, if it is one. */

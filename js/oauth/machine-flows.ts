@@ -13,10 +13,10 @@ import type {
   MachineOptions,
   WorkloadIdentityOptions,
 } from "./options.js";
-import { createProvider, newTerms, type Need } from "./provider.js";
+import { createProvider, type Need } from "./provider.js";
 import type { Terms } from "./records.js";
-import { askedFor } from "./scopes.js";
 import { memoryStore } from "./stores/memory.js";
+import { askedFor, newTerms } from "./terms.js";
 import { exchange, requestTokens, type GrantParams } from "./token-endpoint.js";
 
 const JWT_BEARER = "urn:ietf:params:oauth:grant-type:jwt-bearer";
@@ -36,7 +36,9 @@ function machineProvider(
   { flow, user, options }: { flow: string; user?: string; options: Options },
   grantParams: (terms: Terms, need: Need) => GrantParams | Promise<GrantParams>,
 ): AuthProvider {
-  const fingerprint = () => fingerprintOf(options);
+  // The text is kept and not the promise, which on Workers would belong to the request that made it.
+  let digest: string | undefined;
+  const fingerprint = async () => (digest ??= await fingerprintOf(options));
   return createProvider({ flow, user, options, fingerprint, store: options.store ?? memoryStore() }, (need) => {
     const { reason, challenge, signal } = need;
     let { stored } = need;

@@ -1,12 +1,14 @@
 // Refreshes a user's grant, once however many requests need it, and without ever losing a rotated token.
 
 import { discover, type Discovery } from "./discovery.js";
+import { createDpopKey } from "./dpop.js";
 import { withLease } from "./lease.js";
 import type { AuthorizationCodeOptions } from "./options.js";
 import { pause } from "./pause.js";
-import { sameAuthority, type Need } from "./provider.js";
+import type { Need } from "./provider.js";
 import type { Grant } from "./records.js";
 import { forgetClient } from "./registration.js";
+import { sameAuthority } from "./terms.js";
 import { Refusal, requestTokens } from "./token-endpoint.js";
 
 const SAVE_TRIES = 5;
@@ -46,7 +48,9 @@ export function refresh(need: Need, options: AuthorizationCodeOptions): Promise<
   async function work(confirm: () => Promise<void>): Promise<Refreshed> {
     const found = await discover(need, need.challenge, old.authority);
     if (!sameAuthority(found.authority, old.authority)) return { found };
-    const terms = { ...old, authority: found.authority };
+    // A server that has begun to demand DPoP would refuse every renewed bearer token.
+    const dpopKey = old.dpopKey ?? (found.needsDpop ? await createDpopKey() : undefined);
+    const terms = { ...old, authority: found.authority, dpopKey };
     const params = { grant_type: "refresh_token", refresh_token: old.refreshToken };
     await confirm();
     try {

@@ -1,12 +1,14 @@
 // Gets a client id when the caller has none: a metadata document's URL, or dynamic registration (RFC 7591).
 
 import { classify } from "./address.js";
-import type { Dealings, Discovery } from "./discovery.js";
+import type { Discovery } from "./discovery.js";
 import { authError, excerpt } from "./failures.js";
-import { milliseconds, passingFailure, send } from "./http.js";
+import { passingFailure, send } from "./http.js";
+import { milliseconds } from "./json.js";
 import { withLease } from "./lease.js";
 import type { AuthorizationCodeOptions } from "./options.js";
 import { Slot, type ObtainedClient, type Terms } from "./records.js";
+import type { Reach } from "./url-guard.js";
 
 /**
  * An authorization server that has forgotten a client tells only the user's browser, so new sign-ins move on to a new
@@ -19,7 +21,7 @@ const SECRET_METHODS = ["client_secret_basic", "client_secret_post"] as const;
 const slotOf = ({ store, redirectUri, clientMetadata }: AuthorizationCodeOptions, issuer: string) =>
   new Slot(store, "registration", issuer, String(redirectUri), clientMetadata);
 
-async function register(dealings: Dealings, options: AuthorizationCodeOptions, { authority, metadata }: Discovery) {
+async function register(reach: Reach, options: AuthorizationCodeOptions, { authority, metadata }: Discovery) {
   const redirect = new URL(options.redirectUri);
   const offered = authority.endpoints.token_endpoint_auth_methods_supported;
   const request = {
@@ -31,7 +33,7 @@ async function register(dealings: Dealings, options: AuthorizationCodeOptions, {
     ...options.clientMetadata,
     redirect_uris: [String(options.redirectUri)],
   };
-  const reply = await send(dealings, {
+  const reply = await send(reach, {
     what: "the registration endpoint",
     url: metadata.registration_endpoint,
     headers: { "content-type": "application/json" },
@@ -54,7 +56,7 @@ async function register(dealings: Dealings, options: AuthorizationCodeOptions, {
 
 /** In the specification's order of preference. Returns nothing when the caller's own client is to be used. */
 export async function obtainClient(
-  dealings: Dealings,
+  reach: Reach,
   options: AuthorizationCodeOptions,
   found: Discovery,
 ): Promise<ObtainedClient | undefined> {
@@ -70,12 +72,11 @@ export async function obtainClient(
   const slot = slotOf(options, issuer);
   const done = () => slot.read();
   const work = async () => {
-    const client = await register(dealings, options, found);
+    const client = await register(reach, options, found);
     await slot.update(() => client);
     return client;
   };
-  const { id, secret, secretMethod } =
-    (await done()) ?? (await withLease(slot, { done, work, signal: dealings.signal }));
+  const { id, secret, secretMethod } = (await done()) ?? (await withLease(slot, { done, work, signal: reach.signal }));
   return { id, secret, secretMethod };
 }
 

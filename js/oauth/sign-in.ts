@@ -2,14 +2,16 @@
 
 import type { Challenge } from "mayfly-mcp";
 import * as oauth from "oauth4webapi";
-import { strings, type Discovery } from "./discovery.js";
+import type { Discovery } from "./discovery.js";
 import { dpopSigner, importDpopKey } from "./dpop.js";
 import { authError, describeRefusal, excerpt, switchName } from "./failures.js";
+import { strings } from "./json.js";
 import type { AuthorizationCodeOptions } from "./options.js";
-import { namesOf, newTerms, placeOf, type Account, type Place } from "./provider.js";
+import { namesOf, placeOf, type Account, type Place } from "./place.js";
 import { Slot, type Authority, type Terms } from "./records.js";
 import { forgetClient, obtainClient } from "./registration.js";
 import { switchesFor } from "./switches.js";
+import { newTerms } from "./terms.js";
 import { Refusal, requestTokens } from "./token-endpoint.js";
 import { admit } from "./url-guard.js";
 

@@ -1,12 +1,8 @@
 // Finds the switches that apply to one issuer and one MCP server.
 
 import type { IssuerSwitches } from "./options.js";
+import { serverId } from "./place.js";
 import type { Reach } from "./url-guard.js";
-
-/** The one spelling under which a server's records are kept. */
-export function serverId(url: string | URL): string {
-  return new URL(url).href.split("#", 1)[0] as string;
-}
 
 export function switchesFor({ options: { issuers = {} }, server }: Reach, issuer: string): IssuerSwitches {
   const switches = (Object.hasOwn(issuers, issuer) && issuers[issuer]) || {};

@@ -2,10 +2,12 @@
 
 import { McpError } from "mayfly-mcp";
 import * as oauth from "oauth4webapi";
+import type { Members } from "../shape.js";
 import { authenticate } from "./client-authentication.js";
 import { dpopSigner, importDpopKey } from "./dpop.js";
 import { authError, describeRefusal, excerpt, scrubbedCause, usageError } from "./failures.js";
-import { milliseconds, passingFailure, send, type Json, type Reply } from "./http.js";
+import { passingFailure, send, type Reply } from "./http.js";
+import { milliseconds } from "./json.js";
 import type { OAuthClient } from "./options.js";
 import type { Authority, Tokens } from "./records.js";
 import { switchesFor } from "./switches.js";
@@ -101,7 +103,7 @@ export async function exchange(reach: Reach, parties: Parties, grant: GrantParam
   // RFC 6749, A.12. Nothing else is safe in a header.
   if (typeof json?.access_token !== "string" || !/^[\x20-\x7e]+$/.test(json.access_token))
     throw authError(`${from} did not answer with JSON that has a valid access_token`, { status });
-  return json as Json & { access_token: string };
+  return json as Members & { access_token: string };
 }
 
 export async function requestTokens(reach: Reach, parties: Parties, grant: GrantParams): Promise<Tokens> {

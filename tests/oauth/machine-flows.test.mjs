@@ -165,3 +165,25 @@ test("DPoP: a nonce is tried once, and dpop: true takes no bearer token", async 
   world.routes[world.tokenUrl] = () => json({ access_token: "plain", token_type: "Bearer" });
   await assert.rejects(world.call(auth), { kind: "auth", message: /insists on a bound one/ });
 });
+
+test("DPoP: a bearer grant is bound at its next refresh once the server demands that", async () => {
+  const world = new World();
+  const auth = await world.signIn();
+  world.resource.dpop_bound_access_tokens_required = true;
+  world.routes[world.url] = ({ headers }) => (headers.dpop ? undefined : json({}, 401, { "www-authenticate": "DPoP" }));
+  assert.equal(await world.call(auth), "ann");
+  assert.equal(await world.call(world.provider()), "ann");
+  assert.deepEqual(
+    world.refreshes.map((request) => readProof(request).x),
+    [readProof(world.requests.at(-1)).x],
+  );
+});
+
+test("a service's stored token costs no digest after the provider's first", async (t) => {
+  const world = new World();
+  const auth = service(world);
+  await world.call(auth);
+  const digest = t.mock.method(crypto.subtle, "digest");
+  assert.equal(await world.call(auth), "machine");
+  assert.equal(digest.mock.callCount(), 0);
+});

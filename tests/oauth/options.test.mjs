@@ -23,6 +23,9 @@ test("each bad option is a usage error that names it", () => {
     ["authorizationCode", { ...user, issuers: { [issuer]: { assumePKCE: true } } }, /unknown option.*assumePKCE/],
     ["authorizationCode", { ...user, issuers: { [issuer]: { resource: false } } }, /\.server is required/],
     ["authorizationCode", { ...user, issuers: { [issuer]: { authorizeParams: { state: "x" } } } }, /cannot set state/],
+    ["authorizationCode", { ...user, issuers: { [issuer]: { tokenParams: { n: 1 } } } }, /tokenParams must be/],
+    ["clientCredentials", { issuer, client: { secret: "s" } }, /client.id is required/],
+    ["clientCredentials", { issuer, client: { id: "app", privateKey: null } }, /client.privateKey must be/],
     ["clientCredentials", { client: { id: "app", secret: "s" } }, /issuer is required/],
     ["clientCredentials", { issuer, client: { id: "app", secret: undefined } }, /needs a secret/],
     ["clientCredentials", { issuer, client: { id: "app", privateKey: "pem" } }, /algorithm is required/],
@@ -46,4 +49,28 @@ test("changing the options object for the next user does not change a provider",
   options.user = "bob";
   await world.signIn(oauth.authorizationCode(options), "bob");
   assert.equal(await world.call(ann), "ann");
+});
+
+test("changing a nested object for the next tenant does not change a provider", async () => {
+  const world = new World();
+  const client = { id: "app", secret: "north-secret", secretMethod: "client_secret_post" };
+  const tokenParams = { organization: "north" };
+  const issuers = { [issuer]: { server: world.url, tokenParams } };
+  const north = oauth.clientCredentials({ issuer, client, issuers, fetch: world.fetch });
+  [client.secret, tokenParams.organization] = ["south-secret", "south"];
+  await world.call(north);
+  const [{ params }] = world.sentTo(world.tokenUrl);
+  assert.deepEqual([params.client_secret, params.organization], ["north-secret", "north"]);
+});
+
+test("allowUrl is kept when the options are an instance of a class", async () => {
+  const world = new World();
+  class Options {
+    allowUrl() {
+      return false;
+    }
+  }
+  const auth = oauth.authorizationCode(Object.assign(new Options(), user, { fetch: world.fetch }));
+  await assert.rejects(auth.begin(world.url), { kind: "auth", message: /allowUrl did not allow it/ });
+  assert.deepEqual(world.requests, []);
 });
