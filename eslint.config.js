@@ -8,7 +8,7 @@ import typescript from "typescript-eslint";
 const PORTABLE = [
   "js/**",
   "tests/suite/**",
-  "tests/support/{assert,diagnostics,map-store,metered-fetch,portable,protocol,seeded,table,wait,watch}.mjs",
+  "tests/support/{assert,calls,diagnostics,map-store,memory-client,metered-fetch,portable,protocol,seeded,table,wait,watch}.mjs",
   "tests/servers/{fault-control,fault-mcp,fault-script,memory}.mjs",
   "examples/worker/**",
 ];

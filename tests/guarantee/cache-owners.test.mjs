@@ -1,8 +1,9 @@
-// Whose a cached result is. These replace the global fetch, since a supplied one keeps private entries in their session.
+// What the cache carries from one session to the next.
+// These replace the global fetch, since a supplied one keeps private entries in their session.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { createClient, createHub } from "mayfly-mcp";
+import { createClient } from "mayfly-mcp";
 import { clientCredentials } from "mayfly-mcp/oauth";
 import { MEMORY_URL, memoryFetch, olderFetch, respondWith, resultFor } from "../servers/memory.mjs";
 import { isModern, OLDER } from "../support/protocol.mjs";
@@ -10,7 +11,7 @@ import { eventually } from "../support/wait.mjs";
 
 const serve = (t, fetch) => t.mock.method(globalThis, "fetch", fetch);
 const header = (init, name) => new Headers(init.headers).get(name);
-const read = async (mcp, options) => (await mcp.readResource({ uri: "cart://mine" }, options)).contents[0];
+const read = async (mcp) => (await mcp.readResource({ uri: "cart://mine" })).contents[0];
 
 test("a resource read in an older server's session stays in that session", async (t) => {
   const cart = (message, init) => resultFor(message, { contents: [header(init, "mcp-session-id")] });
@@ -39,16 +40,6 @@ test("a private list belongs to the token that fetched it, though another call h
   assert.equal(tools[0].name, "Bearer new");
 });
 
-test("an entry that a bypass went past does not come back", async (t) => {
-  let version = 0;
-  serve(
-    t,
-    memoryFetch((message) => resultFor(message, { ttlMs: ++version === 1 ? 60_000 : 0, contents: [version] })),
-  );
-  const mcp = createClient({ url: MEMORY_URL }).open();
-  assert.deepEqual([await read(mcp), await read(mcp, { cache: false }), await read(mcp)], [1, 2, 3]);
-});
-
 test("a cached list still says which tool must run as a task", async (t) => {
   const results = {
     "tools/list": () => ({ tools: [{ name: "slow", execution: { taskSupport: "required" } }] }),
@@ -60,16 +51,6 @@ test("a cached list still says which tool must run as a task", async (t) => {
   const client = createClient({ url: MEMORY_URL, cacheTtl: 60_000, protocol: OLDER });
   const run = () => client.session((mcp) => mcp.listTools().then(() => mcp.callTool({ name: "slow" })));
   assert.deepEqual([(await run()).content, (await run()).content], [["done"], ["done"]]);
-});
-
-test("a hub takes a server's missing credentials as missing, and its `dropped` as nothing", async (t) => {
-  serve(
-    t,
-    memoryFetch((message) => resultFor(message, { tools: [], dropped: [{ name: "made up" }] })),
-  );
-  const hub = createHub({ a: { url: MEMORY_URL, auth: "service" } });
-  assert.throws(() => hub.open({ servers: { a: undefined } }), { kind: "usage" });
-  assert.deepEqual((await hub.session((mcp) => mcp.listTools())).failures, []);
 });
 
 test("sessions under one OAuth token share private entries", async (t) => {

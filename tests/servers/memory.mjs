@@ -85,3 +85,8 @@ export function httpSseFetch(reply) {
     return (await reply(message, stream)) ?? respondWith(202);
   });
 }
+
+/** Answers each request with the next of `results`, and with the last one for ever. */
+export function inTurn(...results) {
+  return (message) => resultFor(message, results.length > 1 ? results.shift() : results[0]);
+}

@@ -1,6 +1,7 @@
 // The hub over real servers of both eras.
 
 import { createClient, createHub, McpError } from "mayfly-mcp";
+import { MEMORY_URL, memoryFetch, resultFor } from "../servers/memory.mjs";
 import { mapStore } from "../support/map-store.mjs";
 import { assert, servers, test } from "../support/portable.mjs";
 import { MODERN } from "../support/protocol.mjs";
@@ -172,4 +173,14 @@ test("a scope's cache store and diagnostics serve every server", async () => {
   const listInNewHub = () => createHub(config).session((mcp) => mcp.listTools(), { cacheStore, onDiagnostic });
   assert.deepEqual(namesIn(await listInNewHub()), namesIn(await listInNewHub()));
   assert.deepEqual(hits.sort(), ["a store", "b store"]);
+});
+
+test("a server's missing credentials never fall back to its client's", () => {
+  const hub = createHub({ a: { url: MEMORY_URL, auth: "service" } });
+  assert.throws(() => hub.open({ servers: { a: undefined } }), { kind: "usage" });
+});
+
+test("a `dropped` that the server made up is no failure", async () => {
+  const fetch = memoryFetch((message) => resultFor(message, { tools: [], dropped: [{ name: "made up" }] }));
+  assert.deepEqual((await list({ a: { url: MEMORY_URL, fetch } })).failures, []);
 });

@@ -10,10 +10,10 @@ import {
   respondWith,
   resultFor,
 } from "../../servers/memory.mjs";
+import { callEcho, listTools } from "../../support/calls.mjs";
 import { assert, test } from "../../support/portable.mjs";
 import { FORM, isModern } from "../../support/protocol.mjs";
 import { table } from "../../support/table.mjs";
-import { callEcho, listTools } from "./scenario.mjs";
 
 /** Its `misledClient` meets one 503, which makes it take the server for an older server. */
 function dualServer() {

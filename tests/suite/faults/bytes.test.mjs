@@ -1,9 +1,8 @@
 // Seeded properties of the SSE and envelope readers: any split gives the same messages, and no input traps.
 
-import { createClient } from "mayfly-mcp";
-import { chunked, encode, MEMORY_URL, memoryFetch } from "../../servers/memory.mjs";
+import { chunked, encode, memoryFetch } from "../../servers/memory.mjs";
+import { modernClient } from "../../support/memory-client.mjs";
 import { assert, test } from "../../support/portable.mjs";
-import { MODERN } from "../../support/protocol.mjs";
 import { seeded } from "../../support/seeded.mjs";
 
 const SEEDS = 150;
@@ -71,7 +70,7 @@ function split(random, bytes) {
 /** What a caller sees when the reply is `reply(request)`. */
 async function outcome(reply) {
   const steps = [];
-  const client = createClient({ url: MEMORY_URL, protocol: MODERN, fetch: memoryFetch(reply) });
+  const client = modernClient(memoryFetch(reply));
   const onProgress = ({ progress, message }) => steps.push({ progress, message });
   return client
     .session((mcp) => mcp.callTool({ name: "echo" }, { onProgress }))

@@ -1,10 +1,11 @@
 // A failing or corrupt cache store only costs a request.
 
+import { assertRan, callEcho, listTools } from "../../support/calls.mjs";
 import { mapStore } from "../../support/map-store.mjs";
 import { assert } from "../../support/portable.mjs";
 import { inBothEras, table, WAITS } from "../../support/table.mjs";
 import { never } from "../../support/wait.mjs";
-import { assertRan, callEcho, listTools, withServer } from "./scenario.mjs";
+import { withServer } from "./scenario.mjs";
 
 const CACHEABLE = { hints: { ttlMs: 60_000, cacheScope: "public" } };
 

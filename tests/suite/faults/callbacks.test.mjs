@@ -1,11 +1,12 @@
 // A callback that throws, rejects, never returns or re-enters affects its own call at most.
 
 import { notification, progress, RESPONSE, serverRequest } from "../../servers/fault-script.mjs";
+import { assertRan, callEcho, ECHO } from "../../support/calls.mjs";
 import { assert } from "../../support/portable.mjs";
 import { FILLED, FORM, MODERN, OLDER } from "../../support/protocol.mjs";
 import { inBothEras, table, WAITS } from "../../support/table.mjs";
 import { eventually, never, SHORT_MS, sleep } from "../../support/wait.mjs";
-import { assertRan, callEcho, ECHO, scenario, withServer } from "./scenario.mjs";
+import { scenario, withServer } from "./scenario.mjs";
 
 const THROWN = new Error("my bug");
 const FAILING = {

@@ -1,10 +1,11 @@
 // A token source is asked once for each refused token, and users who share a client never meet.
 
+import { assertRan, callEcho, ECHO, listTools } from "../../support/calls.mjs";
 import { mapStore } from "../../support/map-store.mjs";
 import { assert } from "../../support/portable.mjs";
 import { MODERN, OLDER } from "../../support/protocol.mjs";
 import { inBothEras, table } from "../../support/table.mjs";
-import { assertRan, callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
+import { scenario, withServer } from "./scenario.mjs";
 
 /** Hands out token-0, token-1 and so on, and keeps what it was asked. */
 function tokenSource() {

@@ -1,10 +1,11 @@
 // We check what we use, and pass the rest through untouched.
 
 import { RESPONSE, serverRequest } from "../../servers/fault-script.mjs";
+import { assertRan, callEcho, ECHO, listTools, RAN } from "../../support/calls.mjs";
 import { assert } from "../../support/portable.mjs";
 import { FORM, MODERN, OLDER } from "../../support/protocol.mjs";
 import { inBothEras, table } from "../../support/table.mjs";
-import { assertRan, callEcho, ECHO, listTools, RAN, scenario, withServer } from "./scenario.mjs";
+import { scenario, withServer } from "./scenario.mjs";
 
 const tool = (name) => ({ name, inputSchema: { type: "object" } });
 const names = ({ tools }) => tools.map(({ name }) => name);

@@ -3,12 +3,13 @@
 import { createClient, McpError } from "mayfly-mcp";
 import { refusedUrl } from "../../servers/fault-control.mjs";
 import { progress, rpcError } from "../../servers/fault-script.mjs";
-import { MEMORY_URL } from "../../servers/memory.mjs";
+import { assertRan, callEcho, ECHO, listTools } from "../../support/calls.mjs";
+import { modernClient } from "../../support/memory-client.mjs";
 import { assert, runtime, servers, test } from "../../support/portable.mjs";
 import { MODERN, OLDER } from "../../support/protocol.mjs";
 import { inBothEras, table, WAITS } from "../../support/table.mjs";
 import { SHORT_MS, sleep } from "../../support/wait.mjs";
-import { assertRan, callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
+import { scenario, withServer } from "./scenario.mjs";
 
 const PAGE = "<html><body>\n<h1>Gateway exploded</h1>\n</body></html>";
 const DATA = { detail: [1, null, "x"] };
@@ -159,7 +160,7 @@ table(
     "returns a body that aborts": erroringBody,
   },
   async (fetch) => {
-    const client = createClient({ url: MEMORY_URL, fetch, protocol: MODERN });
+    const client = modernClient(fetch);
     const error = await assert.rejects(client.session(callEcho), { kind: /^(network|callback|protocol|http)$/ });
     assert.ok(error instanceof McpError);
   },
@@ -238,14 +239,14 @@ test("a refusal by every address of a host is named, though Node leaves its mess
   const refusal = (address) => Object.assign(new Error(`connect ECONNREFUSED ${address}`), { code: "ECONNREFUSED" });
   const cause = Object.assign(new AggregateError([refusal("::1"), refusal("127.0.0.1")], ""), { code: "ECONNREFUSED" });
   const fetch = () => Promise.reject(new TypeError("fetch failed", { cause }));
-  const client = createClient({ url: MEMORY_URL, fetch, protocol: MODERN });
+  const client = modernClient(fetch);
   await assert.rejects(client.session(callEcho), { kind: "network", message: /ECONNREFUSED/, mayHaveRun: false });
 });
 
 test("a refused connection inside a supplied fetch's own server does not mean that nothing ran", async () => {
   const cause = Object.assign(new Error("connect ECONNREFUSED"), { code: "ECONNREFUSED" });
   const fetch = () => Promise.reject(new Error("The database is down", { cause }));
-  await assert.rejects(createClient({ url: MEMORY_URL, fetch, protocol: MODERN }).session(callEcho), {
+  await assert.rejects(modernClient(fetch).session(callEcho), {
     mayHaveRun: true,
   });
 });

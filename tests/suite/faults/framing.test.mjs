@@ -1,10 +1,11 @@
 // All the framing that the standards allow, harmless slips, and bodies that we do not need.
 
 import { RESPONSE } from "../../servers/fault-script.mjs";
+import { assertRan, callEcho, ECHO, listTools } from "../../support/calls.mjs";
 import { assert } from "../../support/portable.mjs";
 import { OLDER } from "../../support/protocol.mjs";
 import { table } from "../../support/table.mjs";
-import { assertRan, callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
+import { scenario, withServer } from "./scenario.mjs";
 
 const BOM = { bytes: [0xef, 0xbb, 0xbf] };
 const before = (first) => ({ sse: [first, RESPONSE], end: "hang" });

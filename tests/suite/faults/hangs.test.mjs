@@ -1,11 +1,12 @@
 // Every call settles, and as soon as its fate is known. The default deadline is a minute, so no test here waits for it.
 
 import { notification, progress, RESPONSE, serverRequest } from "../../servers/fault-script.mjs";
+import { assertRan, callEcho, ECHO } from "../../support/calls.mjs";
 import { assert } from "../../support/portable.mjs";
 import { MODERN, OLDER } from "../../support/protocol.mjs";
 import { inBothEras, table, WAITS } from "../../support/table.mjs";
 import { SHORT_MS } from "../../support/wait.mjs";
-import { assertRan, callEcho, cutOnceRead, ECHO, scenario, withServer } from "./scenario.mjs";
+import { cutOnceRead, scenario, withServer } from "./scenario.mjs";
 
 const onCall = (revision, fault) => ({
   revision,

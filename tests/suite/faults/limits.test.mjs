@@ -1,12 +1,12 @@
 // Each limit sits above real use, and passing one is a `limit` error that names its option.
 
-import { createClient } from "mayfly-mcp";
 import { progress, RESPONSE } from "../../servers/fault-script.mjs";
-import { chunked, encode, MEMORY_URL, memoryFetch, resultFor } from "../../servers/memory.mjs";
+import { chunked, encode, memoryFetch, resultFor } from "../../servers/memory.mjs";
+import { assertRan, callEcho, listTools } from "../../support/calls.mjs";
+import { modernClient } from "../../support/memory-client.mjs";
 import { assert, test } from "../../support/portable.mjs";
-import { MODERN } from "../../support/protocol.mjs";
 import { table } from "../../support/table.mjs";
-import { assertRan, callEcho, listTools, scenario, withServer } from "./scenario.mjs";
+import { scenario, withServer } from "./scenario.mjs";
 
 const MIB = 1024 * 1024;
 const HEAD = '{"jsonrpc":"2.0","id":$ID,"result":{"resultType":"complete","content":[{"type":"text","text":"';
@@ -15,8 +15,7 @@ const inBody = (...text) => ({ body: [HEAD, ...text, TAIL] });
 const inEvent = (...text) => ({ sse: ["data: ", HEAD, ...text, TAIL, "\n\n"] });
 const onCall = (fault) => ({ rules: [{ on: "tools/call", times: 1, ...fault }] });
 const OVER_THE_CAP = { kind: "limit", message: /messageBytes/, mayHaveRun: true };
-const inMemory = (reply, options) =>
-  createClient({ url: MEMORY_URL, protocol: MODERN, fetch: memoryFetch(reply), ...options });
+const inMemory = (reply, options) => modernClient(memoryFetch(reply), options);
 
 scenario("a 6 MB event passes", onCall(inEvent({ repeat: "aé€", times: MIB })), async (server) => {
   assert.ok((await server.session(callEcho)).content[0].text === "aé€".repeat(MIB));

@@ -1,11 +1,12 @@
 // A subscription is bounded in memory, and ends with its loop, its scope or its stream.
 
 import { RESPONSE } from "../../servers/fault-script.mjs";
+import { assertRan, callEcho } from "../../support/calls.mjs";
 import { assert, test } from "../../support/portable.mjs";
 import { MODERN, OLDER } from "../../support/protocol.mjs";
 import { inBothEras, table, WAITS } from "../../support/table.mjs";
 import { SHORT_MS, sleep } from "../../support/wait.mjs";
-import { assertRan, callEcho, scenario, withServer } from "./scenario.mjs";
+import { scenario, withServer } from "./scenario.mjs";
 
 const FILTER = { toolsListChanged: true, resourceSubscriptions: ["file:///a"] };
 const streamOf = (revision) => (revision === MODERN ? "subscriptions/listen" : "GET");

@@ -1,11 +1,11 @@
 // Only 307 and 308 within the origin are followed, and no header of ours goes anywhere else.
 
-import { createClient } from "mayfly-mcp";
-import { MEMORY_URL, memoryFetch, resultFor } from "../../servers/memory.mjs";
+import { memoryFetch, resultFor } from "../../servers/memory.mjs";
+import { assertRan, callEcho } from "../../support/calls.mjs";
+import { modernClient } from "../../support/memory-client.mjs";
 import { assert } from "../../support/portable.mjs";
-import { MODERN } from "../../support/protocol.mjs";
 import { inBothEras, table } from "../../support/table.mjs";
-import { assertRan, callEcho, NOT_IN_BROWSER, scenario, withServer } from "./scenario.mjs";
+import { NOT_IN_BROWSER, scenario, withServer } from "./scenario.mjs";
 
 const CREDENTIALS = { auth: "token-1", headers: { "x-api-key": "key-1" } };
 const redirect = (status, location) => ({ status, headers: { location } });
@@ -68,7 +68,7 @@ table(
       assert.equal(init.redirect, "manual");
       return new Response(null, { status, headers: location ? { location } : {} });
     });
-    const client = createClient({ url: MEMORY_URL, fetch, protocol: MODERN, ...CREDENTIALS });
+    const client = modernClient(fetch, CREDENTIALS);
     const error = await assert.rejects(client.session(callEcho), { kind: /^(http|protocol)$/, status });
     assert.ok(error.message.includes(named), error.message);
     assert.equal(fetch.requests.length, 1);
@@ -80,7 +80,7 @@ table("a second hop is checked like the first", { foreign: "https://other.invali
   const fetch = memoryFetch((message, _, url) =>
     hops[url] ? new Response(null, redirect(307, hops[url])) : resultFor(message, {}),
   );
-  const client = createClient({ url: MEMORY_URL, fetch, protocol: MODERN });
+  const client = modernClient(fetch);
   await assert.rejects(client.session(callEcho), { message: /other\.invalid/ });
   assert.deepEqual(
     fetch.requests.map(({ url }) => url),

@@ -1,11 +1,12 @@
 // Only requests that are safe to repeat are retried, with back-off and jitter, inside the deadline.
 
 import { rpcError } from "../../servers/fault-script.mjs";
+import { callEcho, ECHO, listTools } from "../../support/calls.mjs";
 import { recordDiagnostics } from "../../support/diagnostics.mjs";
 import { assert } from "../../support/portable.mjs";
 import { MODERN } from "../../support/protocol.mjs";
 import { inBothEras, table, WAITS } from "../../support/table.mjs";
-import { callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
+import { scenario, withServer } from "./scenario.mjs";
 
 const PINNED = { protocol: MODERN };
 const PASSING = {

@@ -3,11 +3,12 @@
 import { createClient } from "mayfly-mcp";
 import { rpcError } from "../../servers/fault-script.mjs";
 import { MEMORY_URL, memoryFetch } from "../../servers/memory.mjs";
+import { assertRan, callEcho, ECHO, listTools } from "../../support/calls.mjs";
 import { assert, runtime, test } from "../../support/portable.mjs";
 import { HANDSHAKE, MODERN, OLDER } from "../../support/protocol.mjs";
 import { table, WAITS } from "../../support/table.mjs";
 import { SHORT_MS } from "../../support/wait.mjs";
-import { assertRan, callEcho, ECHO, listTools, NOT_IN_BROWSER, scenario, withServer } from "./scenario.mjs";
+import { NOT_IN_BROWSER, scenario, withServer } from "./scenario.mjs";
 
 const HARMLESS = /^(server\/discover|initialize)$/;
 const older = (...rules) => ({ revision: OLDER, rules });

@@ -1,19 +1,13 @@
-// Gives a test a scripted server of its own, and the calls that such a server answers.
+// Gives a test a scripted server of its own.
 
 import { createClient } from "mayfly-mcp";
 import { openStage } from "../../servers/fault-control.mjs";
 import { meteredFetch } from "../../support/metered-fetch.mjs";
-import { assert, servers } from "../../support/portable.mjs";
+import { servers } from "../../support/portable.mjs";
 import { declare } from "../../support/table.mjs";
 
-export const ECHO = { name: "echo", arguments: { n: 1 } };
-export const RAN = [{ type: "text", text: "ran" }];
 /** In a browser the target of a redirect is hidden, and a harmless request always goes first. */
 export const NOT_IN_BROWSER = { skip: ["chromium"] };
-
-export const callEcho = (mcp) => mcp.callTool(ECHO);
-export const listTools = (mcp) => mcp.listTools();
-export const assertRan = (result) => assert.deepEqual(result.content, RAN);
 
 /** Runs `body` with a scripted server, which can also make clients of itself. */
 export async function withServer(script, body) {

@@ -1,11 +1,12 @@
 // The end of a scope, and the caller's signal: what settles, with what, and that nothing is left behind.
 
 import { progress } from "../../servers/fault-script.mjs";
+import { assertRan, callEcho, ECHO } from "../../support/calls.mjs";
 import { assert } from "../../support/portable.mjs";
 import { MODERN, OLDER } from "../../support/protocol.mjs";
 import { inBothEras, table, WAITS } from "../../support/table.mjs";
 import { never, sleep } from "../../support/wait.mjs";
-import { assertRan, callEcho, ECHO, scenario, withServer } from "./scenario.mjs";
+import { scenario, withServer } from "./scenario.mjs";
 
 const SLOW = { name: "slow" };
 const STALLS = { "before headers": { end: "hang" }, "in a stream": { sse: progress(1), end: "hang" } };

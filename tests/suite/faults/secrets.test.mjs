@@ -3,12 +3,14 @@
 import { createClient } from "mayfly-mcp";
 import { refusedUrl } from "../../servers/fault-control.mjs";
 import { rpcError } from "../../servers/fault-script.mjs";
-import { MEMORY_URL, memoryFetch, respondWith } from "../../servers/memory.mjs";
+import { memoryFetch, respondWith } from "../../servers/memory.mjs";
+import { callEcho, listTools } from "../../support/calls.mjs";
 import { recordDiagnostics } from "../../support/diagnostics.mjs";
+import { modernClient } from "../../support/memory-client.mjs";
 import { assert, servers, test } from "../../support/portable.mjs";
 import { MODERN, OLDER } from "../../support/protocol.mjs";
 import { table } from "../../support/table.mjs";
-import { callEcho, listTools, scenario, withServer } from "./scenario.mjs";
+import { scenario, withServer } from "./scenario.mjs";
 
 const TOKEN = "SECRET.token/with+marks=";
 const QUERY = "?api_key=SECRET-in-query&x=1";
@@ -182,10 +184,7 @@ scenario(
 
 test("a token is found in an error however its punctuation is escaped", async () => {
   const fetch = memoryFetch(() => respondWith(500, "abc\\u002Bdef\\/x abc%2bdef%2Fx"));
-  await assert.rejects(
-    createClient({ url: MEMORY_URL, fetch, auth: "abc+def/x", protocol: MODERN }).session(callEcho),
-    {
-      body: "[redacted] [redacted]",
-    },
-  );
+  await assert.rejects(modernClient(fetch, { auth: "abc+def/x" }).session(callEcho), {
+    body: "[redacted] [redacted]",
+  });
 });

@@ -1,11 +1,12 @@
 // A lost session is recovered once, and only what provably did not run is sent again.
 
 import { rpcError } from "../../servers/fault-script.mjs";
+import { assertRan, callEcho, ECHO, listTools } from "../../support/calls.mjs";
 import { recordDiagnostics } from "../../support/diagnostics.mjs";
 import { assert } from "../../support/portable.mjs";
 import { MODERN, OLDER } from "../../support/protocol.mjs";
 import { table } from "../../support/table.mjs";
-import { assertRan, callEcho, ECHO, listTools, scenario, withServer } from "./scenario.mjs";
+import { scenario, withServer } from "./scenario.mjs";
 
 const PINNED = { protocol: OLDER };
 const numbered = (mcp, count) =>

@@ -10,20 +10,20 @@ import {
   respondWith,
   resultFor,
 } from "../../servers/memory.mjs";
+import { callEcho, ECHO } from "../../support/calls.mjs";
+import { modernClient, olderClient } from "../../support/memory-client.mjs";
 import { assert, test } from "../../support/portable.mjs";
-import { FORM, MODERN, OLDER } from "../../support/protocol.mjs";
+import { FORM } from "../../support/protocol.mjs";
 import { eventually, sleep } from "../../support/wait.mjs";
-import { callEcho, ECHO } from "./scenario.mjs";
 
 const as = (token) => ({ headers: { authorization: `Bearer ${token}` } });
 const tokenOf = (init) => new Headers(init.headers).get("authorization");
 const answersCalls = (message) => message.method === "tools/call" && resultFor(message, {});
-const older = (fetch, options) => createClient({ url: MEMORY_URL, fetch, protocol: OLDER, ...options });
 const CHANGE = { method: "notifications/tools/list_changed" };
 
 test("a handshake that fails shows no call the token of another", () => {
   const fetch = olderFetch((_, init) => respondWith(500, `Bad ${tokenOf(init)}`));
-  return older(fetch).session((mcp) =>
+  return olderClient(fetch).session((mcp) =>
     Promise.all(
       ["first-secret", "second-secret"].map(async (token) => {
         const error = await assert.rejects(mcp.callTool(ECHO, as(token)), { status: 500 });
@@ -37,14 +37,14 @@ test("a call is not refused for the headers of another", () => {
   const fetch = olderFetch((message, init) =>
     tokenOf(init) === "Bearer good" ? answersCalls(message) : respondWith(401),
   );
-  return older(fetch).session((mcp) =>
+  return olderClient(fetch).session((mcp) =>
     Promise.all([assert.rejects(mcp.callTool(ECHO, as("bad")), { kind: "auth" }), mcp.callTool(ECHO, as("good"))]),
   );
 });
 
 test("the session's own requests carry the scope's credentials, not those of its first call", async () => {
   const fetch = olderFetch(answersCalls);
-  await older(fetch, { auth: "service", onLog() {} }).session((mcp) => mcp.callTool(ECHO, as("user")));
+  await olderClient(fetch, { auth: "service", onLog() {} }).session((mcp) => mcp.callTool(ECHO, as("user")));
   const own = fetch.requests.filter(({ message }) => !message);
   assert.deepEqual(
     own.map(({ what, headers }) => [what, headers.get("authorization")]),
@@ -54,7 +54,7 @@ test("the session's own requests carry the scope's credentials, not those of its
 
 test("calls that need the list to validate share one", async () => {
   const fetch = memoryFetch((message) => resultFor(message, { tools: [] }));
-  const client = createClient({ url: MEMORY_URL, fetch, protocol: MODERN, validator() {} });
+  const client = modernClient(fetch, { validator() {} });
   await client.session((mcp) => Promise.all(Array.from({ length: 20 }, () => callEcho(mcp))));
   assert.equal(fetch.sent("tools/list").length, 1);
 });
@@ -62,13 +62,13 @@ test("calls that need the list to validate share one", async () => {
 test("a log level that is never answered fails no call", async () => {
   const reply = (message) => (message.method === "logging/setLevel" ? eventStream().response : answersCalls(message));
   const fetch = olderFetch(reply, { logging: {} });
-  const { content } = await older(fetch, { onLog() {}, timeout: 3000 }).session(callEcho);
+  const { content } = await olderClient(fetch, { onLog() {}, timeout: 3000 }).session(callEcho);
   assert.deepEqual([content, fetch.sent("logging/setLevel").length], [[], 1]);
 });
 
 test("a GET stream that is refused is not asked for again by every call", async () => {
   const fetch = olderFetch((message, init) => (init.method === "GET" ? respondWith(401) : answersCalls(message)));
-  await older(fetch, { onLog() {} }).session(async (mcp) => {
+  await olderClient(fetch, { onLog() {} }).session(async (mcp) => {
     for (let count = 0; count < 5; count++) await callEcho(mcp);
   });
   assert.equal(fetch.sent("GET").length, 1);
@@ -86,7 +86,7 @@ test("a subscription outlasts a server that has it poll, and a conflict on the w
     return stream.response;
   });
   let changes = 0;
-  await older(fetch).session(async (mcp) => {
+  await olderClient(fetch).session(async (mcp) => {
     for await (const { method } of mcp.listen({ toolsListChanged: true })) if (method && ++changes === 7) break;
   });
   assert.equal(changes, 7);
@@ -109,7 +109,7 @@ test("a reply that is cut while a handler outlasts the timeout is resumed", asyn
     await eventually(() => fetch.requests.some(({ headers }) => headers.has("last-event-id")));
     return { action: "decline" };
   };
-  assert.deepEqual((await older(fetch, { onElicit, timeout: 1000 }).session(callEcho)).content, ["answered"]);
+  assert.deepEqual((await olderClient(fetch, { onElicit, timeout: 1000 }).session(callEcho)).content, ["answered"]);
 });
 
 test("a call that waits on an HTTP+SSE session fails when another finds the session lost", () => {
@@ -132,14 +132,4 @@ test("a call is not sent on an HTTP+SSE session whose stream dropped during the 
   });
   const calling = createClient({ url: MEMORY_URL, fetch, transport: "sse" }).session(callEcho);
   await assert.rejects(calling, { kind: "network", mayHaveRun: false });
-});
-
-test("sampling with tools is refused unless it was declared", async () => {
-  const inputRequests = { a: { method: "sampling/createMessage", params: { tools: [{ name: "t" }] } } };
-  const fetch = memoryFetch((message) =>
-    resultFor(message, message.params.inputResponses ? {} : { resultType: "input_required", inputRequests }),
-  );
-  const options = { url: MEMORY_URL, fetch, protocol: MODERN, onSample: () => ({ model: "m" }) };
-  await assert.rejects(createClient(options).session(callEcho), { kind: "protocol", message: /with tools/ });
-  await createClient({ ...options, capabilities: { sampling: { tools: {} } } }).session(callEcho);
 });

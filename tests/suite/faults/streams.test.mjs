@@ -3,11 +3,12 @@
 import { createClient } from "mayfly-mcp";
 import { progress, RESPONSE, serverRequest } from "../../servers/fault-script.mjs";
 import { eventStream, httpSseFetch, MEMORY_URL, memoryFetch } from "../../servers/memory.mjs";
+import { assertRan, callEcho, ECHO, listTools, RAN } from "../../support/calls.mjs";
 import { assert, test } from "../../support/portable.mjs";
 import { FORM, MODERN, OLDER } from "../../support/protocol.mjs";
 import { table, WAITS } from "../../support/table.mjs";
 import { sleep } from "../../support/wait.mjs";
-import { assertRan, callEcho, cutOnceRead, ECHO, listTools, RAN, scenario, withServer } from "./scenario.mjs";
+import { cutOnceRead, scenario, withServer } from "./scenario.mjs";
 
 const PINNED = { protocol: OLDER };
 const primed = (id, retry = 10) => `id: ${id}\nretry: ${retry}\ndata:\n\n`;

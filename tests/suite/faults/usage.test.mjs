@@ -2,10 +2,10 @@
 
 import { createClient } from "mayfly-mcp";
 import { MEMORY_URL, memoryFetch, resultFor } from "../../servers/memory.mjs";
+import { callEcho, ECHO } from "../../support/calls.mjs";
 import { assert, test } from "../../support/portable.mjs";
 import { MODERN } from "../../support/protocol.mjs";
 import { inBothEras, table } from "../../support/table.mjs";
-import { callEcho, ECHO } from "./scenario.mjs";
 
 const url = MEMORY_URL;
 const usage = (message) => ({ name: "McpError", kind: "usage", message, mayHaveRun: false });
