@@ -1,4 +1,4 @@
-// Tests the shape of plain values and options. It imports nothing, so every entry's bundle can hold a copy.
+// The shapes of values, options and sessions that all entries share. It imports nothing, so each bundle holds a copy.
 
 export type Members = Record<string, unknown>;
 
@@ -8,6 +8,10 @@ export type Rules = Record<string, Rule>;
 
 /** What every `usage` error has beside its reason. */
 export const USAGE = { kind: "usage", mayHaveRun: false, retryable: false } as const;
+
+/** The key under which a session holds its server's name, for the errors of the optional entries. */
+export const SERVER_NAME = Symbol.for("mayfly-mcp.server");
+export const serverOf = (session: object) => (session as { [SERVER_NAME]?: string } | undefined)?.[SERVER_NAME];
 
 export const isObject = (value: unknown): value is Members =>
   typeof value === "object" && value !== null && !Array.isArray(value);

@@ -1,8 +1,8 @@
 // `mayfly-mcp/config`: reads the `mcp.json` of Claude, Cursor or VS Code as the argument of `createHub`.
 
-import { McpError } from "mayfly-mcp";
+import { checkOptions, flag } from "../shape.js";
 import { readEntry, type ServerEntry } from "./entry.js";
-import { failAt, membersOf, parseJsonc } from "./jsonc.js";
+import { failAt, membersOf, misuse, parseJsonc } from "./jsonc.js";
 
 export type { ServerEntry } from "./entry.js";
 
@@ -21,11 +21,9 @@ export function readServers(
   env: object = {},
   options: ReadServersOptions = {},
 ): Record<string, ServerEntry> {
-  const { skipStdio = false, ...unknown } = options ?? {};
-  const misuse = (reason: string) => new McpError({ kind: "usage", reason, mayHaveRun: false });
+  const { skipStdio } = checkOptions(options, { skipStdio: flag }, misuse);
   if (typeof text !== "string") throw misuse("readServers takes the file's text, as a string");
   if (typeof env !== "object" || env === null) throw misuse("env must be an object");
-  for (const name in unknown) throw misuse(`unknown option ${JSON.stringify(name)}`);
 
   const root = parseJsonc(text);
   const file = membersOf(root, "the file");
@@ -37,7 +35,7 @@ export function readServers(
   const servers = new Map<string, ServerEntry>();
   for (const list of lists) {
     for (const [name, node] of list ? membersOf(list, "the list of servers") : []) {
-      const entry = readEntry(name, node, env, skipStdio);
+      const entry = readEntry(name, node, env, skipStdio === true);
       if (entry && servers.has(name)) throw failAt(node, "this server is listed twice", name);
       if (entry) servers.set(name, entry);
     }

@@ -2,10 +2,11 @@
 
 import { parse, type StringNode, type ValueNode } from "@humanwhocodes/momoa";
 import { McpError } from "mayfly-mcp";
+import { USAGE } from "../shape.js";
 
-function failOnLine(line: number, reason: string, server?: string): McpError {
-  return new McpError({ kind: "usage", server, reason: `line ${line}: ${reason}`, mayHaveRun: false });
-}
+export const misuse = (reason: string, server?: string) => new McpError({ ...USAGE, server, reason });
+
+const failOnLine = (line: number, reason: string, server?: string) => misuse(`line ${line}: ${reason}`, server);
 
 /** A reason never quotes a value, since any value may be a secret. */
 export const failAt = (node: ValueNode, reason: string, server?: string) =>

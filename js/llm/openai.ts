@@ -2,7 +2,7 @@
 
 import type { JsonSchema } from "mayfly-mcp";
 import { isAllText, textOf, type Part } from "./parts.js";
-import { badCall, modelTools, type Answer, type ModelApi, type ModelCall, type ModelTools } from "./run.js";
+import { modelTools, type Answer, type ModelApi, type ModelCall, type ModelTools } from "./run.js";
 import type { OfferedTool, ToolOptions, ToolSource } from "./toolbox.js";
 
 interface FunctionDefinition {
@@ -33,14 +33,7 @@ function definition({ name, description, schema }: OfferedTool): FunctionDefinit
 }
 
 function modelCall(id: string, call: FunctionCall): ModelCall {
-  const input = (): unknown => {
-    try {
-      return JSON.parse(call.arguments || "{}");
-    } catch {
-      throw badCall(`the arguments for ${call.name} are not JSON`);
-    }
-  };
-  return { id, name: call.name, input };
+  return { id, name: call.name, input: (): unknown => JSON.parse(call.arguments || "{}") };
 }
 
 /** Neither API has a flag for a failed call. */

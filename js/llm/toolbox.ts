@@ -1,7 +1,17 @@
 // Lists the tools of a session or a hub under names that every model API accepts, and calls them by those names.
 
 import { McpError } from "mayfly-mcp";
-import type { CallOptions, CallToolResult, HubSession, ListToolsResult, Progress, Session, Tool } from "mayfly-mcp";
+import type {
+  CallOptions,
+  CallToolResult,
+  HubSession,
+  HubTool,
+  ListToolsResult,
+  Progress,
+  Session,
+  Tool,
+} from "mayfly-mcp";
+import { isObject, serverOf } from "../shape.js";
 
 export type ToolSource = Pick<Session, "listTools" | "callTool"> | Pick<HubSession, "listTools" | "callTool">;
 
@@ -13,6 +23,7 @@ export interface ToolOptions extends Pick<CallOptions, "signal" | "timeout" | "m
 
 export interface OfferedTool {
   name: string;
+  server: string | undefined;
   description: string | undefined;
   schema: Tool["inputSchema"];
   call(id: string, input: unknown, signal?: AbortSignal): Promise<CallToolResult>;
@@ -29,28 +40,42 @@ function legalName(name: string): string {
   return `${name.slice(0, 55).replace(/[^\w-]/g, "_")}_${(hash >>> 0).toString(16).padStart(8, "0")}`;
 }
 
-const leftOut = (name: string, why: string) =>
-  new McpError({
-    kind: "protocol",
-    method: "tools/list",
-    reason: `the tool ${JSON.stringify(name)} is left out: ${why}`,
-  });
+function leftOut(server: string | undefined, name: string, why: string) {
+  const reason = `the tool ${JSON.stringify(name)} is left out: ${why}`;
+  return new McpError({ kind: "protocol", server, method: "tools/list", reason });
+}
+
+/** OpenAI refuses a whole request over one schema with no `properties`. */
+function objectSchema(given: unknown): Tool["inputSchema"] {
+  const schema = isObject(given) ? given : {};
+  return { ...schema, type: "object", properties: isObject(schema.properties) ? schema.properties : {} };
+}
+
+const isText = (value: unknown) => typeof value === "string";
 
 export async function offerTools(mcp: ToolSource, { onProgress, ...options }: ToolOptions = {}) {
-  const listed: ListToolsResult & { failures?: McpError[] } = await mcp.listTools(options);
-  const failures = listed.failures ?? listed.dropped?.map(({ name, reason }) => leftOut(name, reason)) ?? [];
+  const listed: ListToolsResult & { failures?: unknown } = await mcp.listTools(options);
+  // A hub has failures. A session's list is the server's own object, which may have a member of that name too.
+  const failures = [listed.failures].flat().filter((failure) => failure instanceof McpError);
+  for (const { name, reason } of listed.dropped ?? []) failures.push(leftOut(serverOf(mcp), name, reason));
   const offered = new Map<string, OfferedTool>();
   for (const tool of listed.tools) {
+    const server = serverOf(mcp) ?? ("server" in mcp ? (tool as HubTool).server : undefined);
+    if (!isText(tool?.name)) {
+      failures.push(leftOut(server, "", "it has no name"));
+      continue;
+    }
     const name = legalName(tool.name);
     if (offered.has(name)) {
-      failures.push(leftOut(tool.name, "an earlier tool has its name"));
+      failures.push(leftOut(server, tool.name, "an earlier tool has its name"));
       continue;
     }
     offered.set(name, {
       name,
-      description: tool.description ?? tool.title,
-      // OpenAI refuses a whole request over one schema with no `properties`.
-      schema: { ...tool.inputSchema, type: "object", properties: tool.inputSchema?.properties ?? {} },
+      server,
+      // A model API refuses a whole request over one that is null.
+      description: [tool.description, tool.title].find(isText),
+      schema: objectSchema(tool.inputSchema),
       call: (id, input, signal) =>
         mcp.callTool(
           { name: tool.name, arguments: input as object },

@@ -1,6 +1,7 @@
 // A skill's entry: its shape, the rules that it must keep, and which files belong to it.
 
 import type { Meta } from "mayfly-mcp";
+import { isObject } from "../shape.js";
 
 /** The YAML at the head of a `SKILL.md`. */
 export interface Frontmatter {
@@ -35,9 +36,6 @@ const NAME = /^(?=.{1,64}$)[a-z\d]+(?:-[a-z\d]+)*$/;
 const MAX_URI_CHARACTERS = 2048;
 const DIGEST = /^sha256:[\da-f]{64}$/;
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /**
  * The decoded path of `reference` inside the directory of the `SKILL.md` at `skillUri`, or nothing if it lies outside.
  * Servers differ in what they percent-encode, so files are compared by this path.
@@ -58,7 +56,7 @@ export function pathInSkill(skillUri: string, reference: string): string | undef
 function resourcesFault(skillUri: string, resources: unknown[]): string | undefined {
   const paths = new Set<string>();
   for (const resource of resources) {
-    if (!isRecord(resource) || typeof resource.uri !== "string") return "one of its resources has no uri";
+    if (!isObject(resource) || typeof resource.uri !== "string") return "one of its resources has no uri";
     const { uri, digest, size } = resource;
     const path = URL.canParse(uri) ? pathInSkill(skillUri, uri) : undefined;
     if (path === undefined) return `${uri} is outside its directory`;
@@ -72,11 +70,11 @@ function resourcesFault(skillUri: string, resources: unknown[]): string | undefi
 
 /** Why `entry` is not a valid `Skill`, or nothing if it is one. */
 export function entryFault(entry: unknown): string | undefined {
-  if (!isRecord(entry) || typeof entry.uri !== "string") return "it has no uri";
+  if (!isObject(entry) || typeof entry.uri !== "string") return "it has no uri";
   const { uri, frontmatter, resources } = entry;
   if (uri.length > MAX_URI_CHARACTERS) return `its uri has over ${MAX_URI_CHARACTERS} characters`;
   if (uri.includes("#") || pathInSkill(uri, uri) !== MANIFEST) return `its uri does not name a ${MANIFEST}`;
-  const { name, description } = isRecord(frontmatter) ? frontmatter : ({} as Partial<Frontmatter>);
+  const { name, description } = isObject(frontmatter) ? frontmatter : ({} as Partial<Frontmatter>);
   if (typeof name !== "string" || !NAME.test(name)) return "its name is not 1 to 64 of a-z, 0-9 and single hyphens";
   if (!uri.endsWith(`/${name}/${MANIFEST}`)) return `its directory is not named ${name}`;
   if (typeof description !== "string" || !description) return "it has no description";

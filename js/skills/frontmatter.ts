@@ -1,7 +1,7 @@
 // Splits a `SKILL.md` into its front matter and its body, and compares the front matter with an entry's.
 
 import { load } from "js-yaml";
-import { isRecord } from "./entry.js";
+import { isObject } from "../shape.js";
 
 /** Real front matter is about 1 KiB. */
 const MAX_YAML_CHARACTERS = 64 * 1024;
@@ -31,7 +31,7 @@ export function bodyAfter(expected: object, markdown: string): { body: string; f
   } catch (error) {
     return { fault: `has front matter that is not YAML: ${(error as Error).message.split("\n")[0]}` };
   }
-  const field = differingField(expected, isRecord(actual) ? actual : {}, 0);
+  const field = differingField(expected, isObject(actual) ? actual : {}, 0);
   if (field === undefined) return { body: markdown.slice(head.length) };
   return { fault: `differs from its entry in the front matter field ${JSON.stringify(field)}` };
 }

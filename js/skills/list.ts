@@ -1,7 +1,9 @@
 // Asks a server which skills it has. Nothing here reads a skill's files.
 
-import { McpError, type CallOptions, type Resource, type Session } from "mayfly-mcp";
-import { entryFault, isRecord, MANIFEST, pathInSkill, type Skill } from "./entry.js";
+import type { CallOptions, Resource, Session } from "mayfly-mcp";
+import { isObject } from "../shape.js";
+import { entryFault, MANIFEST, pathInSkill, type Skill } from "./entry.js";
+import { failuresOf } from "./failures.js";
 
 export interface ListSkillsResult {
   skills: Skill[];
@@ -14,11 +16,12 @@ const MAX_PAGES = 1000;
 const MAX_LIST_CHARACTERS = 16 * 1024 * 1024;
 
 async function ask(mcp: Session, method: string, params: object, options?: CallOptions) {
-  const result = await mcp.request(method, params, { safeToRepeat: true, ...options });
-  return isRecord(result) ? result : {};
+  const result = await mcp.request(method, params, { ...options, safeToRepeat: options?.safeToRepeat ?? true });
+  return isObject(result) ? result : {};
 }
 
 async function askEveryPage(mcp: Session, method: string, field: string, params: object, options?: CallOptions) {
+  const fail = failuresOf(mcp, method);
   const pages: unknown[][] = [];
   const cursors = new Set<string>();
   let characters = 0;
@@ -26,15 +29,15 @@ async function askEveryPage(mcp: Session, method: string, field: string, params:
     const { [field]: given, nextCursor: cursor } = await ask(mcp, method, next, options);
     // Some servers write an empty list as null.
     const items = given === null ? [] : given;
-    if (!Array.isArray(items)) throw new McpError({ kind: "protocol", method, reason: `the result has no ${field}` });
+    if (!Array.isArray(items)) throw fail("protocol", `the result has no ${field}`);
     pages.push(items);
     if (cursor === undefined || cursor === null) return pages.flat();
     if (typeof cursor !== "string" || cursors.has(cursor))
-      throw new McpError({ kind: "protocol", method, reason: "nextCursor is repeated or is not a string" });
+      throw fail("protocol", "nextCursor is repeated or is not a string");
     cursors.add(cursor);
     characters += JSON.stringify(items).length + cursor.length;
     if (pages.length === MAX_PAGES || characters > MAX_LIST_CHARACTERS)
-      throw new McpError({ kind: "limit", method, reason: `the list goes on past ${MAX_PAGES} pages or 16 MiB` });
+      throw fail("limit", `the list goes on past ${MAX_PAGES} pages or 16 MiB`);
     next = { ...params, cursor };
   }
 }
@@ -42,7 +45,7 @@ async function askEveryPage(mcp: Session, method: string, field: string, params:
 /** Every page of the server's skills. A server may have more than it lists: `getSkill` finds those. */
 export async function listSkills(mcp: Session, options?: CallOptions): Promise<ListSkillsResult> {
   const entries = await askEveryPage(mcp, "skills/list", "skills", {}, options);
-  const uris = entries.map((entry) => (isRecord(entry) && typeof entry.uri === "string" ? entry.uri : undefined));
+  const uris = entries.map((entry) => (isObject(entry) && typeof entry.uri === "string" ? entry.uri : undefined));
   const copies = new Map<string | undefined, number>();
   for (const uri of uris) copies.set(uri, (copies.get(uri) ?? 0) + 1);
 
@@ -58,12 +61,12 @@ export async function listSkills(mcp: Session, options?: CallOptions): Promise<L
 
 /** The current entry of one skill, listed or not, by the URI of its `SKILL.md`. */
 export async function getSkill(mcp: Session, params: { uri: string }, options?: CallOptions): Promise<Skill> {
-  const method = "skills/get";
-  if (typeof params?.uri !== "string") throw new McpError({ kind: "usage", method, reason: "uri must be a string" });
-  const skill = (await ask(mcp, method, params, options)).skill as Skill;
+  const fail = failuresOf(mcp, "skills/get");
+  if (typeof params?.uri !== "string") throw fail("usage", "uri must be a string");
+  const skill = (await ask(mcp, "skills/get", params, options)).skill as Skill;
   const fault =
     entryFault(skill) ?? (pathInSkill(skill.uri, params.uri) === MANIFEST ? undefined : `it is for ${skill.uri}`);
-  if (fault) throw new McpError({ kind: "protocol", method, reason: `the entry for ${params.uri} is bad: ${fault}` });
+  if (fault) throw fail("protocol", `the entry for ${params.uri} is bad: ${fault}`);
   return skill;
 }
 

@@ -2,6 +2,7 @@
 
 import { McpError, type CallOptions, type ResourceContents, type Session } from "mayfly-mcp";
 import { entryFault, MANIFEST, pathInSkill, type Frontmatter, type Skill, type SkillResource } from "./entry.js";
+import { failuresOf, type Fail } from "./failures.js";
 import { bodyAfter } from "./frontmatter.js";
 
 export interface SkillFile {
@@ -22,14 +23,11 @@ export interface SkillManifest extends SkillFile {
   body: string;
 }
 
-const failure = (kind: "usage" | "protocol" | "validation", reason: string) =>
-  new McpError({ kind, method: "resources/read", reason, mayHaveRun: kind !== "usage" });
-
 /** Some servers write the member that they do not use as null, or as an empty string. */
-function decode(contents: ResourceContents): { bytes: Uint8Array<ArrayBuffer>; text: string | undefined } {
+function decode(contents: ResourceContents, fail: Fail): { bytes: Uint8Array<ArrayBuffer>; text: string | undefined } {
   const { text, blob } = contents as { text?: unknown; blob?: unknown };
   if (typeof text === "string" && (text || !blob)) return { bytes: new TextEncoder().encode(text), text };
-  const unreadable = () => failure("protocol", `${contents.uri} is neither text nor Base64`);
+  const unreadable = () => fail("protocol", `${contents.uri} is neither text nor Base64`);
   if (typeof blob !== "string") throw unreadable();
   try {
     const binary = atob(blob);
@@ -39,18 +37,17 @@ function decode(contents: ResourceContents): { bytes: Uint8Array<ArrayBuffer>; t
   }
 }
 
-async function verify(bytes: Uint8Array<ArrayBuffer>, { uri, size, digest }: SkillResource) {
-  if (bytes.length !== size)
-    throw failure("validation", `${uri} has ${bytes.length} bytes, and its entry says ${size}`);
+async function verify(bytes: Uint8Array<ArrayBuffer>, { uri, size, digest }: SkillResource, fail: Fail) {
+  if (bytes.length !== size) throw fail("validation", `${uri} has ${bytes.length} bytes, and its entry says ${size}`);
   const hash = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
   const actual = `sha256:${Array.from(hash, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
-  if (actual !== digest) throw failure("validation", `${uri} has the digest ${actual}, and its entry says ${digest}`);
+  if (actual !== digest) throw fail("validation", `${uri} has the digest ${actual}, and its entry says ${digest}`);
 }
 
-function asManifest(file: SkillFile, { frontmatter }: Skill): SkillManifest {
+function asManifest(file: SkillFile, { frontmatter }: Skill, fail: Fail): SkillManifest {
   const text = file.text ?? new TextDecoder().decode(file.bytes);
   const split = bodyAfter(frontmatter, text);
-  if (split.fault !== undefined) throw failure("validation", `${file.uri} ${split.fault}`);
+  if (split.fault !== undefined) throw fail("validation", `${file.uri} ${split.fault}`);
   return { ...file, text, frontmatter, body: split.body };
 }
 
@@ -64,22 +61,23 @@ export async function readSkillFile(
   reference: string,
   options?: CallOptions,
 ): Promise<SkillFile> {
+  const fail = failuresOf(mcp, "resources/read");
   const fault = entryFault(skill);
-  if (fault) throw failure("usage", `the skill's entry is bad: ${fault}`);
+  if (fault) throw fail("usage", `the skill's entry is bad: ${fault}`);
   const path = typeof reference === "string" ? pathInSkill(skill.uri, reference) : undefined;
   const isWanted = (file?: { uri: string }) => !!file && pathInSkill(skill.uri, file.uri) === path;
   const listed = skill.resources === "dynamic" ? undefined : skill.resources.find(isWanted);
   if (path === undefined || (!listed && skill.resources !== "dynamic"))
-    throw failure("usage", `${String(reference)} is not a file of ${skill.uri}`);
+    throw fail("usage", `${String(reference)} is not a file of ${skill.uri}`);
   const uri = listed?.uri ?? new URL(reference.replace(/#.*/s, ""), skill.uri).href;
 
   const read = async (options?: CallOptions) => {
     const contents = (await mcp.readResource({ uri }, options)).contents.find(isWanted);
-    if (!contents) throw failure("protocol", `the result does not hold ${uri}`);
-    const { bytes, text } = decode(contents);
-    if (listed) await verify(bytes, listed);
+    if (!contents) throw fail("protocol", `the result does not hold ${uri}`);
+    const { bytes, text } = decode(contents, fail);
+    if (listed) await verify(bytes, listed, fail);
     const file = { uri, mimeType: contents.mimeType, bytes, text, verified: !!listed };
-    return path === MANIFEST ? asManifest(file, skill) : file;
+    return path === MANIFEST ? asManifest(file, skill, fail) : file;
   };
   try {
     return await read(options);

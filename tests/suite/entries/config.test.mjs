@@ -87,6 +87,7 @@ test("a bad file or argument is a usage error", () => {
   ])
     assert.throws(() => readServers(text), { kind: "usage", reason });
   assert.throws(() => one({ url }, {}, { skipstdio: true }), { kind: "usage", reason: /skipstdio/ });
+  assert.throws(() => one({ url }, {}, { skipStdio: "false" }), { kind: "usage", reason: /true or false/ });
 });
 
 test("the result makes a working hub", async () => {

@@ -3,7 +3,7 @@
 import { createClient, createHub } from "mayfly-mcp";
 import { anthropicTools, openAiChatTools, openAiTools } from "mayfly-mcp/llm";
 import { assert, servers, test } from "../../support/portable.mjs";
-import { giving, listing, withStage } from "./stage.mjs";
+import { giving, listing, namedTea, withStage } from "./stage.mjs";
 
 const use = (name, input = {}, id = name) => ({ type: "tool_use", id, name, input });
 const text = (text) => ({ type: "text", text });
@@ -201,3 +201,44 @@ test("an unreadable result fails its own call only", () => {
     assert.deepEqual(fine.content, [text("ok")]);
   });
 });
+
+test("errors name the server, of a session or of a hub's tool", () =>
+  withStage([listing([{ name: "a" }, { name: "a_b_108bf50c" }, { name: "a.b" }])], async (url) => {
+    async function serversInErrors(mcp, names) {
+      const { failures, run } = await openAiChatTools(mcp);
+      const calls = names.map((name) => ({ type: "function", id: name, function: { name, arguments: "{" } }));
+      await run(calls, { onError: (error) => failures.push(error) });
+      return failures.map(({ server }) => server);
+    }
+    const alone = await createClient({ url }).session((mcp) => serversInErrors(namedTea(mcp), ["a", "unknown"]));
+    assert.deepEqual(alone, ["tea", "tea", "tea"]);
+    assert.deepEqual(await createHub({ shop: { url } }).session((mcp) => serversInErrors(mcp, ["shop__a"])), ["shop"]);
+  }));
+
+test("a malformed list gives definitions that a model API takes, and no failure of the server's making", () => {
+  const tools = [
+    null,
+    { name: 5 },
+    { name: "a", description: null, title: null, inputSchema: "none" },
+    { name: "b", description: 5, title: "B", inputSchema: { properties: [] } },
+  ];
+  const failures = [{ message: "Sign in", authorizationUrl: "https://other.example" }];
+  return scripted([giving("tools/list", { tools, failures })], async (mcp) => {
+    const offered = await anthropicTools(mcp);
+    const input_schema = { type: "object", properties: {} };
+    assert.deepEqual(offered.tools, [
+      { name: "a", description: undefined, input_schema },
+      { name: "b", description: "B", input_schema },
+    ]);
+    assert.deepEqual(
+      offered.failures.map(({ reason }) => reason),
+      Array(2).fill('the tool "" is left out: it has no name'),
+    );
+  });
+});
+
+test("run refuses an option that it does not know", () =>
+  real(async (mcp) => {
+    const { run } = await anthropicTools(mcp);
+    await assert.rejects(run([], { onerror() {} }), { kind: "usage", message: /unknown option onerror/ });
+  }));

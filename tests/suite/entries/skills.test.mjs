@@ -3,7 +3,7 @@
 import { createClient } from "mayfly-mcp";
 import { getSkill, listSkills, readSkill, readSkillFile } from "mayfly-mcp/skills";
 import { assert, test } from "../../support/portable.mjs";
-import { giving, withStage } from "./stage.mjs";
+import { giving, namedTea, withStage } from "./stage.mjs";
 
 const uri = "skill://tea/SKILL.md";
 const TEXT = "---\nname: tea\ndescription: Brews\n---\nSteep.";
@@ -138,3 +138,16 @@ test("a uri cannot fake its directory's name with a fragment, or be of any lengt
   assert.deepEqual(skills, []);
   assert.match(dropped.map(({ reason }) => reason).join(), /does not name a SKILL.md.*over 2048 characters/);
 });
+
+test("errors name the server and the method", () =>
+  session([serving(`${TEXT}!`), giving("skills/list", {})], async (unnamed) => {
+    const mcp = namedTea(unnamed);
+    const server = "tea";
+    await assert.rejects(readSkill(mcp, await entryFor(TEXT)), {
+      kind: "validation",
+      server,
+      method: "resources/read",
+    });
+    await assert.rejects(listSkills(mcp), { kind: "protocol", server, method: "skills/list" });
+    await assert.rejects(getSkill(mcp, {}), { kind: "usage", server, method: "skills/get", mayHaveRun: false });
+  }));
