@@ -47,7 +47,7 @@ test("a cached list still says which tool must run as a task", async (t) => {
     "tasks/result": () => ({ content: ["done"] }),
   };
   const reply = (message) => results[message.method] && resultFor(message, results[message.method](message.params));
-  serve(t, olderFetch(reply, { tasks: {} }));
+  serve(t, olderFetch(reply, { tasks: { requests: { tools: { call: {} } } } }));
   const client = createClient({ url: MEMORY_URL, cacheTtl: 60_000, protocol: OLDER });
   const run = () => client.session((mcp) => mcp.listTools().then(() => mcp.callTool({ name: "slow" })));
   assert.deepEqual([(await run()).content, (await run()).content], [["done"], ["done"]]);

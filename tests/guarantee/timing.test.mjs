@@ -111,6 +111,19 @@ timed("a server that keeps sending state alone is not asked in a tight loop", as
   for (let round = 2; round <= 5; round++) assert.ok(times[round] - times[round - 1] >= 50, String(times));
 });
 
+timed("a broken 2025 reply is resumed exactly when its retry field says", async (elapsed) => {
+  const [first, resumed] = [eventStream(), eventStream()];
+  const fetch = olderFetch(({ id, method }, init) => {
+    if (init.method === "GET") return resumed.response;
+    if (method !== "tools/call") return undefined;
+    first.write("id: a\nretry: 20000\ndata:\n\n");
+    first.end();
+    resumed.send({ id, result: {} });
+    return first.response;
+  });
+  assert.equal(await olderClient(fetch).session((mcp) => callEcho(mcp).then(elapsed)), 20_000);
+});
+
 timed("an older server is tried in the 2026 form again after an hour", async (_, wait) => {
   const fetch = olderFetch(
     (message) => message.method === "tools/call" && !isModern(message) && resultFor(message, {}),

@@ -182,5 +182,5 @@ test("a server's missing credentials never fall back to its client's", () => {
 
 test("a `dropped` that the server made up is no failure", async () => {
   const fetch = memoryFetch((message) => resultFor(message, { tools: [], dropped: [{ name: "made up" }] }));
-  assert.deepEqual((await list({ a: { url: MEMORY_URL, fetch } })).failures, []);
+  assert.deepEqual((await list({ a: { url: MEMORY_URL, protocol: MODERN, fetch } })).failures, []);
 });
