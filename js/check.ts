@@ -1,11 +1,23 @@
 // Checks what TypeScript would, for callers who have none: the names and types of options and arguments.
 
 import { McpError } from "./error.js";
-
-/** Returns the value to keep, or `undefined` to refuse it. */
-type Rule = [expected: string, accept: (value: never, where?: Where) => unknown];
-type Rules = Record<string, Rule>;
-type Options = Record<string, unknown>;
+import {
+  callback,
+  checkOptions,
+  fetcher,
+  flag,
+  hasMethods,
+  isFunction,
+  json,
+  object,
+  rule,
+  signal,
+  string,
+  USAGE,
+  type Members,
+  type Rule,
+  type Rules,
+} from "./shape.js";
 
 /** What a usage error says of its place. */
 export interface Where {
@@ -13,29 +25,10 @@ export interface Where {
   method?: string;
 }
 
-export const usage = (reason: string, where?: Where) =>
-  new McpError({ kind: "usage", reason, mayHaveRun: false, retryable: false, ...where });
+export const usage = (reason: string, where?: Where) => new McpError({ ...USAGE, reason, ...where });
 
-export const isObject = (value: unknown): value is Options =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-const rule = (expected: string, test: (value: unknown) => boolean): Rule => [
-  expected,
-  (value) => (test(value) ? value : undefined),
-];
-const isFunction = (value: unknown) => typeof value === "function";
-const hasMethods = (value: unknown, ...names: string[]) =>
-  names.every((name) => isFunction((value as Options | null)?.[name]));
-
-const callback = rule("a function", isFunction);
-const string = rule("a string", (value) => typeof value === "string");
-const flag = rule("true or false", (value) => typeof value === "boolean");
-const object = rule("an object", isObject);
 const amount = rule("a number, 0 or more", (value) => typeof value === "number" && value >= 0);
 const duration = rule("a number above 0", (value) => typeof value === "number" && value > 0);
-const signal = rule("an AbortSignal", (value) => hasMethods(value, "addEventListener", "removeEventListener"));
-/** Copied, so that it cannot change later. */
-const json: Rule = ["a JSON object", (value) => (isObject(value) ? JSON.parse(JSON.stringify(value)) : undefined)];
 const each = (names: string, rule: Rule): Rules => Object.fromEntries(names.split(" ").map((name) => [name, rule]));
 
 /** As pairs. `new Headers` is no use here: it prints the values that it refuses. */
@@ -62,7 +55,7 @@ export const CREDENTIALS: Rules = {
     "a token, a function or a provider",
     (value) => typeof value === "string" || isFunction(value) || hasMethods(value, "token"),
   ),
-  fetch: rule("a function or a service binding", (value) => isFunction(value) || hasMethods(value, "fetch")),
+  fetch: fetcher,
 };
 
 /** What a hub may give to all of its servers. */
@@ -81,19 +74,19 @@ export const CLIENT: Rules = {
   ...each("clientInfo capabilities", json),
   retries: rule("a whole number, 0 or more", (value) => Number.isInteger(value) && (value as number) >= 0),
   cacheTtl: amount,
-  url: ["a string or a URL", (value: unknown) => (value instanceof URL ? value.href : string[1](value as never))],
-  limits: ["an object", (value, where) => check(value, LIMITS, where, "limits.")],
+  url: ["a string or a URL", (value: unknown) => (value instanceof URL ? value.href : string[1](value))],
+  limits: object(LIMITS),
   validator: callback,
 };
 
-export const SCOPE: Rules = { ...SETTINGS, ...LIFETIME, resume: object };
+export const SCOPE: Rules = { ...SETTINGS, ...LIFETIME, resume: object() };
 
 export const HUB_LIST: Rules = {
   ...DEADLINES,
   ...each("safeToRepeat cache deferInput", flag),
   signal,
   onProgress: callback,
-  _meta: object,
+  _meta: object(),
 };
 export const CALL: Rules = { ...HUB_LIST, headers };
 
@@ -103,7 +96,7 @@ export const HUB: Rules = {
     (value: unknown) => (Array.isArray(value) ? new Set(value) : isFunction(value) ? value : undefined),
   ],
 };
-export const HUB_SCOPE: Rules = { ...SHAREABLE, ...LIFETIME, servers: object };
+export const HUB_SCOPE: Rules = { ...SHAREABLE, ...LIFETIME, servers: object() };
 
 export const FILTER: Rules = {
   ...each("toolsListChanged promptsListChanged resourcesListChanged", flag),
@@ -114,26 +107,9 @@ export const FILTER: Rules = {
 };
 
 /** A checked copy of `options`, without those that are `undefined`. Only `auth` stays, as `null`: Rust has a rule for it. */
-export function check(options: unknown, rules: Rules, where?: Where, prefix = ""): Options | undefined {
+export function check(options: unknown, rules: Rules, where?: Where, prefix = ""): Members | undefined {
   if (options === undefined) return undefined;
-  if (!isObject(options)) throw usage(`${prefix.slice(0, -1) || "options"} must be an object`, where);
-  const copy: Options = {};
-  // An instance of a class has its methods on its prototype.
-  const isPlain = Object.getPrototypeOf(options) === Object.prototype;
-  const names = isPlain ? Object.keys(options) : [...Object.keys(options), ...Object.keys(rules)];
-  for (const name of names) {
-    if (!Object.hasOwn(rules, name)) throw usage(`unknown option ${prefix}${name}`, where);
-    const [expected, accept] = rules[name] as Rule;
-    let value: unknown;
-    try {
-      value = options[name];
-      if (value !== undefined) copy[name] = accept(value as never, where);
-    } catch (thrown) {
-      if (thrown instanceof McpError) throw thrown;
-      value = null;
-    }
-    if (value !== undefined && copy[name] === undefined) throw usage(`${prefix}${name} must be ${expected}`, where);
-    if (value === undefined && name === "auth" && name in options) copy.auth = null;
-  }
+  const copy = checkOptions(options, rules, (reason) => usage(reason, where), prefix);
+  if (rules.auth && copy.auth === undefined && "auth" in (options as object)) copy.auth = null;
   return copy;
 }

@@ -25,7 +25,11 @@ export function createClient(options: ClientOptions): Client {
     let checked = check(scopeOptions, SCOPE, { server: hubName ?? record.name });
     if (hubName !== undefined && !("name" in settings)) checked = { ...checked, name: hubName };
     const scope = enter(() => wasm.open(record, checked));
-    return createSession(scope, checked?.signal as AbortSignal | undefined);
+    return createSession(
+      scope,
+      (checked?.name as string | undefined) ?? record.name,
+      checked?.signal as AbortSignal | undefined,
+    );
   };
   const client = scoped(open);
   openers.set(client, open);

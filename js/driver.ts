@@ -6,14 +6,21 @@
 import { load } from "mayfly:loader";
 import { __wbg_reset_state, discard, initSync, poll } from "mayfly:wasm";
 import { toError, type ErrorFields } from "./error.js";
+import { handled, ignore } from "./promises.js";
+import { Slots } from "./slots.js";
 
 type Action = () => void;
 
 interface Task {
   /** Zero once the future is gone. */
   pointer: number;
+  /** In `tasks`. */
+  place: number;
+  promise: Promise<unknown>;
   resolve(value: unknown): void;
   reject(failure: unknown): void;
+  /** How many promises and timers it has waited for, which numbers them. */
+  waits: number;
   /** When its deadline timer is due. A task that is still here long after has lost its request. */
   lease: number;
   /** A sweep has found it overdue. */
@@ -22,21 +29,15 @@ interface Task {
   owed?: Action[];
 }
 
-/** A promise as Rust sees it: pending (0), fulfilled (1) or rejected (2). */
-interface Watched {
-  state: 0 | 1 | 2;
-  value: unknown;
-}
-
 const SWEEP_INTERVAL_MS = 1000;
 /** For a task that has yet to set its deadline timer. */
 const FIRST_LEASE_MS = 60_000;
 /** Elsewhere an overdue task means a machine that has slept, and it is about to run. */
 const DROPS_REQUESTS = "WebSocketPair" in globalThis;
 
-const tasks = new Set<Task>();
+let tasks = new Slots<Task>();
 /** What live guards will do when they drop: abort a fetch, clear a timer. */
-const held = new Set<Action>();
+let held = new Slots<Action>();
 const resolved = Promise.resolve();
 /** The task being polled. Rust calls the imports that use it at no other time. */
 let current: Task;
@@ -45,10 +46,13 @@ let loaded = false;
 /** Callbacks can call back in, and the instance is replaced only when none of its frames is on the stack. */
 let depth = 0;
 let trap: ErrorFields | undefined;
+/** Why the latest export failed. They do not throw, so that whatever is thrown is a trap. */
+let refusal: ErrorFields | undefined;
 let lastSweep = 0;
 
-function guarded<T>(work: () => T): T | { failure: ErrorFields } {
-  if (trap) return { failure: trap };
+/** Returns nothing if the wasm traps, and sets `refusal`. */
+function guarded<T>(work: () => T): T | undefined {
+  if (trap) return void (refusal = trap);
   depth++;
   try {
     if (!loaded) initSync({ module: load() });
@@ -57,7 +61,7 @@ function guarded<T>(work: () => T): T | { failure: ErrorFields } {
   } catch (thrown) {
     const cause = thrown instanceof Error ? thrown : undefined;
     trap = { kind: "internal", reason: `the wasm instance failed: ${cause?.message}`, retryable: true, cause };
-    return { failure: trap };
+    refusal = trap;
   } finally {
     if (--depth === 0 && trap) recover(trap);
   }
@@ -65,23 +69,30 @@ function guarded<T>(work: () => T): T | { failure: ErrorFields } {
 
 /** Clients and scopes are plain objects on this side, so they work on with a new instance. */
 function recover(failure: ErrorFields) {
-  const [lost, actions] = [[...tasks], [...held]];
-  tasks.clear();
-  held.clear();
+  const [lost, actions] = [tasks.all(), held.all()];
+  [tasks, held] = [new Slots(), new Slots()];
   trap = undefined;
   if (loaded) __wbg_reset_state();
   for (const task of lost) {
     task.pointer = 0;
-    task.reject(failure);
+    fail(task, failure);
   }
   for (const action of actions) action();
 }
 
+function fail(task: Task, failure: unknown) {
+  handled(task.promise);
+  task.reject(failure);
+}
+
 /** Calls an export, and throws its failure or a trap as an `McpError`. */
-export function enter<T>(call: () => { value: T; failure?: ErrorFields }): T {
-  const returned = guarded(call);
-  if (returned.failure) throw toError(returned.failure);
-  return (returned as { value: T }).value;
+export function enter<T>(call: () => T): T {
+  refusal = undefined;
+  const value = guarded(call);
+  const failure = refusal;
+  refusal = undefined;
+  if (failure) throw toError(failure);
+  return value as T;
 }
 
 /** Workers drops a finished request's pending work without a word. Later activity frees what it left. */
@@ -90,9 +101,9 @@ export function sweep() {
   const now = Date.now();
   if (Math.abs(now - lastSweep) < SWEEP_INTERVAL_MS) return;
   lastSweep = now;
-  for (const task of tasks) {
+  for (const task of tasks.all()) {
     // Twice in a row: a timer that is merely late gets a second to fire.
-    if (task.suspect && task.lease < now) reclaim(task);
+    if (task.pointer && task.suspect && task.lease < now) reclaim(task);
     task.suspect = task.lease < now;
   }
 }
@@ -100,7 +111,7 @@ export function sweep() {
 /** Its promise is left alone, since settling it would run a dead request's code in this one. */
 function reclaim(task: Task) {
   const { pointer } = task;
-  tasks.delete(task);
+  tasks.remove(task.place);
   task.pointer = 0;
   task.owed = [];
   reclaiming = task;
@@ -108,57 +119,70 @@ function reclaim(task: Task) {
   reclaiming = undefined;
 }
 
-function run(task: Task) {
+function run(task: Task, wait: number, fulfilled: boolean, value?: unknown) {
   if (task.pointer) {
     current = task;
     task.suspect = false;
-    guarded(() => poll(task.pointer));
+    guarded(() => poll(task.pointer, wait, fulfilled, value));
     // Or its result would be kept alive.
     current = undefined as never;
   } else if (task.owed) {
     // Its request was alive after all.
     for (const action of task.owed.splice(0)) action();
-    task.reject({ kind: "timeout", reason: "the call's timers did not run in time", retryable: true });
+    fail(task, { kind: "timeout", reason: "the call's timers did not run in time", retryable: true });
   }
 }
 
-// The imports of src/host/task/driven.rs.
+// The imports of src/bindings.rs and src/host/task/driven.rs.
+
+export function refuse(failure: ErrorFields) {
+  refusal = failure;
+}
 
 export function drive(pointer: number): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    const task: Task = { pointer, resolve, reject, lease: lastSweep + FIRST_LEASE_MS, suspect: false };
-    tasks.add(task);
-    void resolved.then(() => run(task));
-  });
+  let resolve!: Task["resolve"], reject!: Task["reject"];
+  const promise = new Promise((onValue, onFailure) => ((resolve = onValue), (reject = onFailure)));
+  const lease = lastSweep + FIRST_LEASE_MS;
+  const task: Task = { pointer, place: 0, promise, resolve, reject, waits: 0, lease, suspect: false };
+  task.place = tasks.add(task);
+  void resolved.then(() => run(task, 0, true));
+  return promise;
 }
 
 export function finish(fulfilled: number, value: unknown) {
-  tasks.delete(current);
+  tasks.remove(current.place);
   current.pointer = 0;
   if (fulfilled) current.resolve(value);
-  else current.reject(value);
+  else fail(current, value);
 }
 
-export function watch(promise: unknown): Watched {
+export const nextWait = () => (current.waits = (current.waits + 1) | 0);
+
+export function watch(promise: unknown): number {
   const task = current;
-  const watched: Watched = { state: 0, value: undefined };
-  const settle = (state: 1 | 2) => (value: unknown) => {
-    watched.state = state;
-    watched.value = value;
-    run(task);
-  };
-  Promise.resolve(promise).then(settle(1), settle(2));
-  return watched;
+  const wait = nextWait();
+  Promise.resolve(promise).then(
+    (value) => run(task, wait, true, value),
+    (thrown) => run(task, wait, false, thrown),
+  );
+  return wait;
 }
 
-export const progress = (watched: Watched) => watched.state;
-
-export function hold(action: Action) {
-  held.add(action);
+export function setTimer(wait: number, ms: number): number {
+  const task = current;
+  try {
+    const timer = setTimeout(() => run(task, wait, true), ms);
+    return hold(() => clearTimeout(timer));
+  } catch {
+    // Workers has no timers at module scope. It has no `fetch` there either, which is the failure to report.
+    return hold(ignore);
+  }
 }
 
-export function release(action: Action, perform: number) {
-  held.delete(action);
+export const hold = (action: Action) => held.add(action);
+
+export function release(place: number, perform: number) {
+  const action = held.remove(place);
   if (!perform) return;
   if (reclaiming) reclaiming.owed?.push(action);
   else action();

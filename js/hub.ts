@@ -2,13 +2,15 @@
 
 import * as wasm from "mayfly:wasm";
 import type { Hub, HubOptions, HubScopeOptions, HubServer, HubSession, Session } from "./api.js";
-import { CALL, CREDENTIALS, HUB, HUB_LIST, HUB_SCOPE, check, isObject, usage } from "./check.js";
+import { CALL, CREDENTIALS, HUB, HUB_LIST, HUB_SCOPE, check, usage } from "./check.js";
 import { createClient, openers, type Opener } from "./client.js";
 import { enter } from "./driver.js";
 import { toError } from "./error.js";
 import type { CallOptions, ClientOptions } from "./options.js";
+import { handled } from "./promises.js";
 import type { CallToolParams } from "./protocol.js";
-import { ASYNC_DISPOSE, handled, scoped } from "./scoped.js";
+import { ASYNC_DISPOSE, scoped } from "./scoped.js";
+import { isObject } from "./shape.js";
 
 interface Member {
   name: string;

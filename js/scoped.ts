@@ -11,14 +11,6 @@ interface Closable {
 /** Compilers use the registered symbol where the runtime has none. */
 export const ASYNC_DISPOSE: typeof Symbol.asyncDispose = Symbol.asyncDispose ?? Symbol.for("Symbol.asyncDispose");
 
-export const ignore = () => {};
-
-/** A call that nobody awaits must not end the process when it fails. */
-export function handled<T>(promise: Promise<T>): Promise<T> {
-  promise.catch(ignore);
-  return promise;
-}
-
 export function scoped<S extends Closable, Options extends { signal?: AbortSignal }>(
   open: (options?: Options) => S,
 ): Scoped<S, Options> {

@@ -2,15 +2,17 @@
 
 import * as wasm from "mayfly:wasm";
 import type { Session } from "./api.js";
-import { CALL, FILTER, check, isObject, usage } from "./check.js";
+import { CALL, FILTER, check, usage } from "./check.js";
 import { enter, sweep } from "./driver.js";
 import { toError, type ErrorFields } from "./error.js";
-import { ASYNC_DISPOSE, handled, ignore } from "./scoped.js";
+import { handled, ignore } from "./promises.js";
+import { ASYNC_DISPOSE } from "./scoped.js";
+import { isObject, SERVER_NAME } from "./shape.js";
 import { onAbort } from "./signals.js";
 import { subscribe, type Started } from "./subscription.js";
 
 /** For exports that only stop a job. If one traps, the job is rejected anyway. */
-function stop(call: () => { value: void }) {
+function stop(call: () => void) {
   try {
     enter(call);
   } catch {
@@ -18,30 +20,27 @@ function stop(call: () => { value: void }) {
   }
 }
 
-export function createSession(scope: wasm.ScopeRecord, scopeSignal?: AbortSignal): Session {
-  const server = scope.name;
-
+export function createSession(scope: wasm.Scope, server: string, scopeSignal?: AbortSignal): Session {
   /** `read` gives the params, and may throw a usage error. */
-  function start(name: string, read: () => unknown, options: unknown, onEvent?: () => void): Started {
+  function start(name: string, read: () => unknown, options: unknown): Started {
     try {
-      let checked = check(options, CALL, { server });
-      if (onEvent) checked = { ...checked, onEvent };
+      const checked = check(options, CALL, { server });
       const params = read();
       sweep();
-      const job = enter(() => wasm.start(scope, name, params, checked));
-      const abort = (reason: unknown) => stop(() => wasm.abort(job, reason));
+      const ticket = enter(() => wasm.start(scope, name, params, checked));
+      const abort = (reason: unknown) => stop(() => wasm.abort(ticket, reason));
       const unwatchCall = onAbort(checked?.signal as AbortSignal | undefined, abort);
       const unwatchScope = scopeSignal === checked?.signal ? undefined : onAbort(scopeSignal, abort);
       const unwatch = () => (unwatchCall?.(), unwatchScope?.());
-      const promise: Promise<unknown> = job.promise.then(
+      const promise: Promise<unknown> = ticket.outcome.then(
         (value) => (unwatch(), value),
         (failure: ErrorFields) => {
           unwatch();
           handled(promise);
-          throw toError({ server, method: job.method, mayHaveRun: job.mayHaveRun ?? false, ...failure });
+          throw toError({ server, method: ticket.method, mayHaveRun: ticket.mayHaveRun ?? false, ...failure });
         },
       );
-      return { job, promise, leave: () => stop(() => wasm.leave(job)) };
+      return { ticket, promise, leave: () => stop(() => wasm.leave(ticket)) };
     } catch (thrown) {
       return { promise: handled(Promise.reject(thrown)), leave: ignore };
     }
@@ -99,11 +98,10 @@ export function createSession(scope: wasm.ScopeRecord, scopeSignal?: AbortSignal
       return call("request", read, options);
     },
     listen: (filter, options) =>
-      subscribe((onEvent) =>
-        start("listen", () => check(filter ?? null, FILTER, { server }, "filter."), options, onEvent),
-      ),
+      subscribe(start("listen", () => check(filter ?? null, FILTER, { server }, "filter."), options)),
     detach: () => handled(detach()),
     close,
     [ASYNC_DISPOSE]: close,
+    [SERVER_NAME as symbol]: server,
   };
 }

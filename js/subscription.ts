@@ -1,26 +1,27 @@
 // A `listen` job as an async iterable. Rust fills and bounds the queue; this only takes from it.
 
-import { take, type JobRecord } from "mayfly:wasm";
+import { take, type Ticket } from "mayfly:wasm";
 import type { Subscription } from "./api.js";
 import { enter } from "./driver.js";
 import type { McpError } from "./error.js";
+import { handled, ignore } from "./promises.js";
 import type { Change } from "./protocol.js";
-import { handled, ignore } from "./scoped.js";
 
 export interface Started {
   /** Absent if the arguments were refused. */
-  job?: JobRecord;
+  ticket?: Ticket;
   promise: Promise<unknown>;
   leave(): void;
 }
 
 const DONE = { done: true, value: undefined } as const;
 
-export function subscribe(start: (onEvent: () => void) => Started): Subscription {
+export function subscribe({ ticket, promise, leave }: Started): Subscription {
   const sleepers: (() => void)[] = [];
   const wake = () => sleepers.splice(0).forEach((resolve) => resolve());
   const event = () => new Promise<void>((resolve) => sleepers.push(resolve));
-  const { job, promise, leave } = start(wake);
+  const listener = ticket?.listener;
+  if (listener) listener.onEvent = wake;
   let ended = false;
   let left = false;
   let failure: McpError | undefined;
@@ -28,20 +29,20 @@ export function subscribe(start: (onEvent: () => void) => Started): Subscription
   const end = promise.then(ignore, (error: McpError) => void (failure = error)).then(() => ((ended = true), wake()));
 
   async function ready() {
-    while (!job?.accepted && !ended) await event();
-    if (!job?.accepted && failure) throw failure;
+    while (!listener?.accepted && !ended) await event();
+    if (!listener?.accepted && failure) throw failure;
   }
 
   async function next(): Promise<IteratorResult<Change, undefined>> {
-    while (job && !left && failure?.kind !== "aborted") {
-      const change = enter(() => take(job));
+    while (listener && !left && failure?.kind !== "aborted") {
+      const change = enter(() => take(listener));
       if (change) return { done: false, value: change };
       if (ended) break;
       await event();
     }
     await end;
     // The scope's end is one of the two ordinary ways out of the loop.
-    const isQuiet = left || !failure || (failure.kind === "closed" && job?.accepted);
+    const isQuiet = left || !failure || (failure.kind === "closed" && listener?.accepted);
     left = true;
     if (isQuiet) return DONE;
     throw failure;

@@ -3,47 +3,50 @@
 /** The glue that wasm-bindgen writes for src/bindings.rs. */
 declare module "mayfly:wasm" {
   type Fields = import("./error.js").ErrorFields;
-  type Returned<T> = { value: T; failure?: Fields };
 
-  /** Records that Rust keeps its state in. The facade reads only what is declared here. */
-  export interface ClientRecord {
+  // The records that Rust keeps its state in. The facade uses only what is declared here.
+  export interface Client {
     name: string;
   }
-  export interface ScopeRecord {
-    name: string;
+  export interface Scope {
+    client: Client;
   }
-  export interface JobRecord {
+  export interface Ticket {
     /** Rejects with the fields of an error. */
-    promise: Promise<unknown>;
+    outcome: Promise<unknown>;
     method: string;
     mayHaveRun?: boolean;
-    accepted?: boolean;
+    listener?: Listener;
   }
-  export interface HubRecord<Server> {
+  export interface Listener {
+    accepted?: boolean;
+    onEvent?(): void;
+  }
+  export interface Hub<Server> {
     servers: Server[];
     filter: unknown;
     routes: Map<string, unknown>;
   }
 
-  export function client(options: object): Returned<ClientRecord>;
-  export function open(client: ClientRecord, options?: object): Returned<ScopeRecord>;
-  export function start(scope: ScopeRecord, name: string, params: unknown, options?: object): Returned<JobRecord>;
-  export function abort(job: JobRecord, reason: unknown): Returned<void>;
-  export function take(job: JobRecord): Returned<import("./protocol.js").Change | undefined>;
-  export function leave(job: JobRecord): Returned<void>;
-  export function detach(scope: ScopeRecord): Returned<import("./protocol.js").SessionHandle>;
-  export function close(scope: ScopeRecord): Returned<Promise<unknown> | undefined>;
+  export function client(options: object): Client;
+  export function open(client: Client, options?: object): Scope;
+  export function start(scope: Scope, name: string, params: unknown, options?: object): Ticket;
+  export function abort(ticket: Ticket, reason: unknown): void;
+  export function take(listener: Listener): import("./protocol.js").Change | undefined;
+  export function leave(ticket: Ticket): void;
+  export function detach(scope: Scope): import("./protocol.js").SessionHandle;
+  export function close(scope: Scope): Promise<unknown> | undefined;
   export function merge<Server>(
-    hub: HubRecord<Server>,
+    hub: Hub<Server>,
     outcomes: { server: Server; value?: unknown; reason?: unknown }[],
     tolerant: boolean,
-  ): Returned<{ tools: import("./api.js").HubTool[]; failures: Fields[] }>;
+  ): { tools: import("./api.js").HubTool[]; failures: Fields[] };
   export function route<Server>(
-    hub: HubRecord<Server>,
+    hub: Hub<Server>,
     name: unknown,
     justListed: boolean,
-  ): Returned<{ server: Server; tool?: string }>;
-  export function poll(task: number): void;
+  ): { server: Server; tool?: string };
+  export function poll(task: number, wait: number, fulfilled: boolean, value: unknown): void;
   export function discard(task: number): void;
   export function initSync(options: { module: WebAssembly.Module }): void;
   export function __wbg_reset_state(): void;

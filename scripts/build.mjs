@@ -28,14 +28,20 @@ const RUSTFLAGS = [
   `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`,
 ];
 
+const SIZE_FLAGS = [
+  // A panic is a bare trap here, so the places of panics are dead weight. It is unstable, hence RUSTC_BOOTSTRAP.
+  "-Zlocation-detail=none",
+  // These two passes keep values in locals across a future's states, which takes more code than loading them again.
+  "-Cllvm-args=-enable-pre=false -disable-machine-cse",
+];
+
 const run = (command, args, env) => execFileSync(command, args, { stdio: "inherit", env: { ...process.env, ...env } });
 
 function buildWasm() {
   const features = trap ? "bindings,test-trap" : "bindings";
   const target = ["--target", "wasm32-unknown-unknown", "--target-dir", "target/npm"];
   const crate = ["--lib", "--crate-type", "cdylib", "--no-default-features", "--features", features];
-  run("cargo", ["rustc", "--release", "--locked", ...target, ...crate, "--", "-Zlocation-detail=none"], {
-    // A panic is a bare trap here, so the places of panics are dead weight. The flag is not stable yet.
+  run("cargo", ["rustc", "--release", "--locked", ...target, ...crate, "--", ...SIZE_FLAGS], {
     RUSTC_BOOTSTRAP: "mayfly_mcp",
     CARGO_ENCODED_RUSTFLAGS: RUSTFLAGS.join("\x1f"),
   });

@@ -1,12 +1,10 @@
 //! What the JS facade calls. js/wasm.d.ts has the types.
-//!
-//! An export that can fail returns `{ failure }` instead of throwing, so that whatever is thrown is a trap.
 
 use crate::{
     error::{Kind, Result},
     host::{Js, NONE, Work, driven},
     hub::Hub,
-    scope::{Client, Job, Scope},
+    scope::{Client, Scope, Ticket},
     session,
 };
 use wasm_bindgen::prelude::*;
@@ -19,75 +17,80 @@ fn trap(_: &core::panic::PanicInfo) -> ! {
     core::arch::wasm32::unreachable()
 }
 
+#[wasm_bindgen(raw_module = "mayfly:driver")]
+extern "C" {
+    fn refuse(failure: &JsValue);
+}
+
+/// A failure is handed to the driver and not thrown, so that whatever is thrown is a trap.
 fn returned(outcome: Result<Js>) -> JsValue {
-    match outcome {
-        Ok(value) => Js::with("value", &value).0,
-        Err(failure) => Js::with("failure", &failure).0,
-    }
+    outcome.inspect_err(|failure| refuse(failure)).unwrap_or_default().into_value()
 }
 
 #[wasm_bindgen]
 pub fn client(options: JsValue) -> JsValue {
-    returned(Client::new(&Js(options)).map(|client| client.0))
+    returned(Client::new(Js::of(options)).map(|client| client.0))
 }
 
 #[wasm_bindgen]
 pub fn open(client: JsValue, options: JsValue) -> JsValue {
-    returned(session::open(&Client(Js(client)), &Js(options).or(NONE)).map(|scope| scope.0))
+    returned(session::open(&Client(Js::of(client)), Js::of(options).or(NONE)).map(|scope| scope.0))
 }
 
 #[wasm_bindgen]
 pub fn start(scope: JsValue, name: JsValue, params: JsValue, options: JsValue) -> JsValue {
-    let options = Js(options).or(NONE);
-    returned(Ok(session::start(&Scope(Js(scope)), &Js(name).to_rust(), &Js(params), &options).0))
+    session::start(&Scope(Js::of(scope)), &Js::of(name), &Js::of(params), Js::of(options).or(NONE))
+        .ticket
+        .0
+        .clone()
+        .into_value()
 }
 
 /// Stops a call because the caller's signal fired.
 #[wasm_bindgen]
-pub fn abort(job: JsValue, reason: JsValue) -> JsValue {
-    Job(Js(job)).stop(&Kind::Aborted.caused("%", &Js(reason)));
-    returned(Ok(Js::none()))
+pub fn abort(ticket: JsValue, reason: JsValue) {
+    Ticket(Js::of(ticket)).stop(&Kind::Aborted.caused("%", &Js::of(reason)));
 }
 
 /// The next change of a subscription, if one waits.
 #[wasm_bindgen]
-pub fn take(job: JsValue) -> JsValue {
-    returned(Ok(session::Listener(Js(job)).take()))
+pub fn take(listener: JsValue) -> JsValue {
+    session::Listener(Js::of(listener)).take().into_value()
 }
 
 /// Stops a subscription because its loop was left.
 #[wasm_bindgen]
-pub fn leave(job: JsValue) -> JsValue {
-    Job(Js(job)).stop(&Kind::Closed.because("the subscription was left"));
-    returned(Ok(Js::none()))
+pub fn leave(ticket: JsValue) {
+    Ticket(Js::of(ticket)).stop(&Kind::Closed.because("the subscription was left"));
 }
 
 #[wasm_bindgen]
 pub fn detach(scope: JsValue) -> JsValue {
-    returned(session::detach(&Scope(Js(scope))))
+    returned(session::detach(&Scope(Js::of(scope))))
 }
 
 #[wasm_bindgen]
 pub fn close(scope: JsValue) -> JsValue {
-    returned(Ok(session::close(&Scope(Js(scope)))))
+    session::close(&Scope(Js::of(scope))).into_value()
 }
 
 #[wasm_bindgen]
 pub fn merge(hub: JsValue, outcomes: JsValue, tolerant: bool) -> JsValue {
-    returned(Hub(Js(hub)).merge(&Js(outcomes), tolerant))
+    returned(Hub(Js::of(hub)).merge(&Js::of(outcomes), tolerant))
 }
 
 #[wasm_bindgen]
 pub fn route(hub: JsValue, name: JsValue, just_listed: bool) -> JsValue {
-    returned(Hub(Js(hub)).route(&Js(name), just_listed))
+    returned(Hub(Js::of(hub)).route(&Js::of(name), just_listed))
 }
 
 /// # Safety
 /// See `driven::poll`.
 #[wasm_bindgen]
-pub unsafe fn poll(task: *mut Work) {
+pub unsafe fn poll(task: *mut Work, wait: i32, fulfilled: bool, value: JsValue) {
+    let outcome = if fulfilled { Ok(Js::of(value)) } else { Err(Js::of(value)) };
     // SAFETY: js/driver.ts keeps that contract.
-    unsafe { driven::poll(task) }
+    unsafe { driven::poll(task, wait, outcome) }
 }
 
 /// # Safety

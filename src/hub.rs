@@ -86,7 +86,7 @@ impl Hub {
         if verdict.has("then") {
             return Err(Kind::Usage.because("the filter must not be async").unsent());
         }
-        Ok(Js::root().call1("Boolean", &verdict).is_true())
+        Ok(Js::global("Boolean").call2("call", NONE, &verdict).is_true())
     }
 
     /// `{ server, tool }` for a hub name, or only `{ server }` if that server must be listed first.

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     error::{Failure, Kind, Result},
-    host::{Js, NONE, Settled},
+    host::{Js, NONE, Settled, word},
     scope::{Job, Scope},
     session,
 };
@@ -108,16 +108,16 @@ pub(super) struct Running(pub Job);
 impl Running {
     pub fn start(
         scope: &Scope,
-        name: &str,
+        name: &'static str,
         params: Result<Js>,
         options: &Options,
     ) -> core::result::Result<Self, Error> {
         let params = params.map_err(|failure| Error::new(scope.client().unsent(failure)))?;
-        Ok(Self(session::start(scope, name, &params, &options.0)))
+        Ok(Self(session::start(scope, word(name), &params, options.0.clone())))
     }
 
     pub async fn outcome(&self) -> core::result::Result<Js, Error> {
-        Settled::new(&self.0.promise()).await.map_err(|failure| Error::new(Failure(failure)))
+        Settled::new(&self.0.ticket.outcome()).await.map_err(|failure| Error::new(Failure(failure)))
     }
 
     pub fn typed<T: DeserializeOwned>(&self, value: &Js) -> core::result::Result<T, Error> {
@@ -136,7 +136,7 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        if self.0.is_running() {
+        if self.0.ticket.is_live() {
             self.0.stop(&Kind::Aborted.because("the call was dropped"));
         }
     }

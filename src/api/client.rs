@@ -37,7 +37,7 @@ impl Client {
 
     /// A session that ends with [`Session::close`], or when it is dropped. There is no I/O until its first call.
     pub fn open(&self, options: Options) -> Result<Session, Error> {
-        session::open(&self.0, &options.0).map(Session).map_err(Error::new)
+        session::open(&self.0, options.0).map(Session).map_err(Error::new)
     }
 }
 
@@ -107,7 +107,7 @@ impl ClientBuilder {
 
     /// Fails with [`Kind::Usage`](crate::Kind::Usage) for a bad URL, header or revision.
     pub fn build(self) -> Result<Client, Error> {
-        let client = scope::Client::new(&self.options.0).map_err(Error::new)?;
+        let client = scope::Client::new(self.options.0).map_err(Error::new)?;
         match self.fault {
             Some(failure) => Err(Error::new(client.unsent(failure))),
             None => Ok(Client(client)),

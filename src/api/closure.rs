@@ -14,8 +14,8 @@ use wasm_bindgen::prelude::*;
 
 /// Ignores an argument which is no `T`.
 pub fn callback<T: DeserializeOwned>(mut callback: impl FnMut(T) + 'static) -> Js {
-    let call = move |value: JsValue| drop(from_js(&Js(value)).map(&mut callback));
-    Js(Closure::<dyn FnMut(JsValue)>::own_assert_unwind_safe(call).into_js_value())
+    let call = move |value: JsValue| drop(from_js(&Js::of(value)).map(&mut callback));
+    Js::of(Closure::<dyn FnMut(JsValue)>::own_assert_unwind_safe(call).into_js_value())
 }
 
 /// Returns a promise. The future is dropped when the `signal` of a second argument fires.
@@ -26,12 +26,12 @@ where
     E: Display,
 {
     let handler = Rc::new(handler);
-    let thrown = |error: &dyn Display| Js(js_sys::Error::new(&error.to_string()).into());
+    let thrown = |error: &dyn Display| Js::of(js_sys::Error::new(&error.to_string()).into());
     let call = move |params: JsValue, context: JsValue| {
         let (handler, unwanted) = (handler.clone(), Deferred::new());
-        Js(context).get("signal").call2("addEventListener", word("abort"), &unwanted.get("resolve"));
+        Js::of(context).get("signal").call2("addEventListener", word("abort"), &unwanted.get("resolve"));
         let work = async move {
-            let params = from_js(&Js(params)).map_err(|error| thrown(&error))?;
+            let params = from_js(&Js::of(params)).map_err(|error| thrown(&error))?;
             let (mut answer, mut unwanted) = (pin!(handler(params)), unwanted.settled());
             let result = poll_fn(|context| match Pin::new(&mut unwanted).poll(context) {
                 Poll::Ready(_) => Poll::Ready(Err(thrown(&"the answer is no longer wanted"))),
@@ -39,7 +39,7 @@ where
             });
             to_js(&result.await?).map_err(|failure| failure.reason())
         };
-        spawn(Box::pin(work)).0
+        spawn(Box::pin(work)).into_value()
     };
-    Js(Closure::<dyn Fn(JsValue, JsValue) -> JsValue>::own_assert_unwind_safe(call).into_js_value())
+    Js::of(Closure::<dyn Fn(JsValue, JsValue) -> JsValue>::own_assert_unwind_safe(call).into_js_value())
 }

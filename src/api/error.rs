@@ -75,7 +75,7 @@ impl Error {
         // Field by field, so that one which Rust cannot hold does not cost the others.
         let fields = failure.keys().filter_map(|key| {
             let value = failure.at(&key);
-            let value = value.0.as_string().map(Value::String).or_else(|| from_js(&value).ok())?;
+            let value = value.as_string().map(Value::String).or_else(|| from_js(&value).ok())?;
             Some((key.to_rust(), value)).filter(|(key, value)| !value.is_null() && (key != "code" || value.is_i64()))
         });
         let details = serde_json::from_value(Value::Object(fields.collect())).unwrap_or_default();

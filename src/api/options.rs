@@ -61,19 +61,19 @@ impl Options {
 
     /// Sends through a service binding, or a function like `fetch`.
     pub fn fetch(self, fetch: impl Into<JsValue>) -> Self {
-        self.with("fetch", &Js(fetch.into()))
+        self.with("fetch", &Js::of(fetch.into()))
     }
 
     /// Shares the revision and cached results between isolates, through a KV namespace or the like.
     /// workers-rs wraps its namespaces, so take the bare one: `js_sys::Reflect::get(&env, &"KV".into())?`.
     pub fn cache_store(self, store: impl Into<JsValue>) -> Self {
-        self.with("cacheStore", &Js(store.into()))
+        self.with("cacheStore", &Js::of(store.into()))
     }
 
     /// Runs clean-up under the Worker's `ExecutionContext`, off the response's path. With workers-rs, pass
     /// `ctx.as_ref()`.
     pub fn context(self, context: impl Into<JsValue>) -> Self {
-        self.with("ctx", &Js(context.into()))
+        self.with("ctx", &Js::of(context.into()))
     }
 
     /// Goes on with the session of a handle from [`Session::detach`](super::Session::detach).

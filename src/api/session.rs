@@ -23,7 +23,7 @@ pub struct Session(pub(super) Scope);
 
 impl fmt::Debug for Session {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_tuple("Session").field(&self.0.name().to_rust()).finish()
+        formatter.debug_tuple("Session").field(&self.0.client().name().to_rust()).finish()
     }
 }
 
@@ -122,7 +122,7 @@ impl Session {
     pub async fn listen(&self, filter: &impl Serialize) -> Result<Subscription, Error> {
         let subscription =
             Subscription(Running::start(&self.0, "listen", to_object("filter", filter), &Options::new())?);
-        subscription.0.0.on_end(&later(&subscription.0.0.call_options(), "onEvent", NONE));
+        subscription.0.0.ticket.on_end(&later(&subscription.listener(), "onEvent", NONE));
         while !subscription.listener().accepted() && subscription.event().await? {}
         Ok(subscription)
     }
@@ -177,17 +177,16 @@ impl Subscription {
     }
 
     fn listener(&self) -> Listener {
-        Listener(self.0.0.0.clone())
+        Listener::of(&self.0.0)
     }
 
     /// Waits for something to happen. False if nothing more will.
     async fn event(&self) -> Result<bool, Error> {
-        let job = &self.0.0;
-        if !job.is_running() {
+        if !self.0.0.ticket.is_live() || self.listener().is_absent() {
             return self.0.outcome().await.map(|_| false);
         }
         let event = Deferred::new();
-        job.call_options().set("onEvent", &event.get("resolve"));
+        self.listener().set("onEvent", &event.get("resolve"));
         let _ = event.settled().await;
         Ok(true)
     }

@@ -14,7 +14,7 @@ pub struct Abort {
 
 impl Abort {
     pub fn new() -> Self {
-        let controller = web_sys::AbortController::new().map_or(Js::none(), |made| Js(made.into()));
+        let controller = web_sys::AbortController::new().map_or(Js::none(), |made| Js::of(made.into()));
         Self { signal: controller.get("signal"), undo: Undo::new(&controller, "abort", NONE) }
     }
 
@@ -48,7 +48,7 @@ impl Body {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.reader.is_absent()
+        self.reader.is_known_absent()
     }
 
     fn end(&mut self) {
@@ -70,7 +70,7 @@ impl Body {
         let start = self.offset;
         self.offset = self.length.min(start.saturating_add(SLICE_BYTES));
         let mut bytes = vec![0; (self.offset - start) as usize];
-        imports::copy(&self.chunk.0, start, &mut bytes);
+        imports::copy(&self.chunk, start, &mut bytes);
         Ok(bytes)
     }
 

@@ -3,7 +3,7 @@
 //! Within the budget every message grows freely. Past it, one large message at a time holds the overdraft and the
 //! others stop reading. They wait on timers of their own, since one request must never wake another.
 
-use super::{Js, sleep, word, word::SingleThreaded};
+use super::{Js, SingleThreaded, sleep, word};
 use crate::wire::text::whole_characters;
 use alloc::{rc::Rc, vec::Vec};
 use core::{cell::Cell, mem::replace};

@@ -12,12 +12,16 @@ export function get(object, key) {
 }
 
 // A crossing costs more than what is done after it, so the commonest pairs of steps are one function.
-export const getInner = (object, outer, inner) => get(get(object, outer), inner);
 export const has = (object, key) => get(object, key) != null;
-export const hasInner = (object, outer, inner) => getInner(object, outer, inner) != null;
 export const holds = (object, key, value) => get(object, key) === value;
 export const getNumber = (object, key, otherwise) => number(get(object, key), otherwise);
 export const putNumber = (object, key, value) => put(object, key, value);
+
+export function present(object, bits) {
+  let found = 0;
+  for (const key in object) if (object[key] != null) found |= bits[key];
+  return found;
+}
 
 export function put(object, key, value) {
   object[key] = value;
@@ -47,9 +51,19 @@ export function attempt(receiver, name, a, b) {
 
 export const later = (receiver, name, a) => () => void attempt(receiver, name, a);
 
-export const root = () => globalThis;
+export const requestInit = (method, headers, body, signal) => ({ method, headers, body, signal, redirect: "manual" });
 
 export const global = (name) => globalThis[name];
+
+const { WebSocketPair } = globalThis;
+
+export function requestMarker() {
+  try {
+    return WebSocketPair && new WebSocketPair()[0];
+  } catch {
+    return undefined;
+  }
+}
 
 export function parse(text) {
   try {
@@ -85,6 +99,7 @@ const isContainer = (value) => typeof value === "object" && value !== null;
 // Not `Array.from`, which would let a server's `{ "length": 1e9 }` choose the size.
 export const items = (value) =>
   Array.isArray(value) ? value : isContainer(value) && value[Symbol.iterator] ? [...value] : [];
+export const item = (array, index) => array[index];
 export const keys = (value) => (isContainer(value) ? Object.keys(value) : []);
 
 /** Past the depth at which Rust gives up, the answer is yes. */
@@ -97,6 +112,7 @@ function mentions(value, key, depth) {
 export const keysAround = (object, key) => keys(object).filter((name) => mentions(object[name], key, 0));
 
 export const merged = (a, b) => ({ ...a, ...b });
+export const snapshot = (object) => ({ ...object });
 
 /** The discriminants of `Type` in value.rs. */
 export function type(value) {
@@ -119,8 +135,10 @@ export const concat = (a, b) => (typeof a === "string" ? a : shown(a)) + (typeof
 
 export const slice = (text, start, end) => (typeof text === "string" ? text.slice(start, end) : undefined);
 
-export const splice = (outer, members) =>
-  members === "{}" ? outer : `${outer.slice(0, -2)}${outer.endsWith("{}}") ? "" : ","}${members.slice(1)}}`;
+export const join = (a, b, c, d) => a + b + c + d;
+
+export const splice = (first, second) =>
+  second.length === 2 ? first : first.length === 2 ? second : `${first.slice(0, -1)},${second.slice(1)}`;
 
 export const fill = (template, ...values) =>
   template.includes("%") ? template.replace(/%/g, () => shown(values.shift())) : template;
@@ -146,7 +164,7 @@ export function matches(text, source) {
 }
 
 export function deferred() {
-  const parts = { promise: undefined, resolve: undefined, reject: undefined };
+  const parts = new Record();
   parts.promise = new Promise((resolve, reject) => {
     parts.resolve = resolve;
     parts.reject = reject;

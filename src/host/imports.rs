@@ -7,12 +7,9 @@ include!(concat!(env!("OUT_DIR"), "/host.rs"));
 
 from_host_js! {
     pub fn get(object: &JsValue, key: &JsValue) -> JsValue;
-    #[wasm_bindgen(js_name = getInner)]
-    pub fn get_inner(object: &JsValue, outer: &JsValue, inner: &JsValue) -> JsValue;
     pub fn has(object: &JsValue, key: &JsValue) -> bool;
-    #[wasm_bindgen(js_name = hasInner)]
-    pub fn has_inner(object: &JsValue, outer: &JsValue, inner: &JsValue) -> bool;
-    pub fn splice(outer: &JsValue, members: &JsValue) -> JsValue;
+    pub fn splice(first: &JsValue, second: &JsValue) -> JsValue;
+    pub fn join(a: &JsValue, b: &JsValue, c: &JsValue, d: &JsValue) -> JsValue;
     pub fn copy(chunk: &JsValue, start: u32, bytes: &mut [u8]);
     pub fn holds(object: &JsValue, key: &JsValue, value: &JsValue) -> bool;
     #[wasm_bindgen(js_name = getNumber)]
@@ -25,6 +22,7 @@ from_host_js! {
     #[wasm_bindgen(js_name = keysAround)]
     pub fn keys_around(object: &JsValue, key: &JsValue) -> JsValue;
     pub fn items(value: &JsValue) -> JsValue;
+    pub fn item(array: &JsValue, index: i32) -> JsValue;
     pub fn keys(value: &JsValue) -> JsValue;
     pub fn base64(text: &JsValue) -> JsValue;
     pub fn record() -> JsValue;
@@ -37,8 +35,14 @@ from_host_js! {
     pub fn invoke(receiver: &JsValue, name: &JsValue, a: &JsValue, b: &JsValue) -> Result<JsValue, JsValue>;
     pub fn attempt(receiver: &JsValue, name: &JsValue, a: &JsValue, b: &JsValue) -> JsValue;
     pub fn later(receiver: &JsValue, name: &JsValue, a: &JsValue) -> JsValue;
-    pub fn root() -> JsValue;
+    #[wasm_bindgen(js_name = requestInit)]
+    pub fn request_init(method: &JsValue, headers: &JsValue, body: &JsValue, signal: &JsValue) -> JsValue;
+    pub fn present(object: &JsValue, bits: &JsValue) -> i32;
     pub fn construct(name: &JsValue, a: &JsValue) -> JsValue;
+    #[wasm_bindgen(catch)]
+    pub fn snapshot(object: &JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(js_name = requestMarker)]
+    pub fn request_marker() -> JsValue;
     pub fn object() -> JsValue;
     pub fn merged(a: &JsValue, b: &JsValue) -> JsValue;
     #[wasm_bindgen(js_name = "type")]

@@ -1,13 +1,13 @@
 //! Reads and writes the members of host objects and collections.
 
-use super::{Js, imports, word};
-use crate::wire::envelope::Json;
-use alloc::{string::String, vec::Vec};
+use super::{Js, imports, value::lift, word};
+use crate::wire::json::{Json, Text};
+use alloc::string::String;
 
 impl Js {
     /// `undefined` if this value has no such member, or no members at all.
     pub fn at(&self, key: &Js) -> Js {
-        if self.is_known_absent() { Js::none() } else { Js(imports::get(&self.0, &key.0)) }
+        if self.is_known_absent() { Js::none() } else { Js::of(imports::get(self, key)) }
     }
 
     pub fn get(&self, key: &'static str) -> Js {
@@ -16,11 +16,11 @@ impl Js {
 
     /// `self[outer][inner]`.
     pub fn get2(&self, outer: &'static str, inner: &'static str) -> Js {
-        Js(imports::get_inner(&self.0, &word(outer).0, &word(inner).0))
+        self.get(outer).get(inner)
     }
 
     pub fn has(&self, key: &'static str) -> bool {
-        !self.is_known_absent() && imports::has(&self.0, &word(key).0)
+        !self.is_known_absent() && imports::has(self, word(key))
     }
 
     /// `get`, for a member that is mostly absent. Then it, and all that is asked of the answer, costs one call.
@@ -28,14 +28,9 @@ impl Js {
         if self.has(key) { self.get(key) } else { Js::none() }
     }
 
-    /// `rare`, of `self[outer][inner]`.
-    pub fn rare2(&self, outer: &'static str, inner: &'static str) -> Js {
-        if imports::has_inner(&self.0, &word(outer).0, &word(inner).0) { self.get2(outer, inner) } else { Js::none() }
-    }
-
     /// `self[key] === value`.
     pub fn holds(&self, key: &'static str, value: &Js) -> bool {
-        !self.is_known_absent() && imports::holds(&self.0, &word(key).0, &value.0)
+        !self.is_known_absent() && imports::holds(self, word(key), value)
     }
 
     /// `self[key] === literal`.
@@ -50,7 +45,7 @@ impl Js {
 
     /// Only for objects that we made or parsed.
     pub fn set_number(&self, key: &'static str, value: f64) {
-        imports::put_number(&self.0, &word(key).0, value);
+        imports::put_number(self, word(key), value);
     }
 
     pub fn and_number(self, key: &'static str, value: f64) -> Js {
@@ -59,12 +54,12 @@ impl Js {
     }
 
     pub fn number(&self, key: &'static str, otherwise: f64) -> f64 {
-        if self.is_known_absent() { otherwise } else { imports::get_number(&self.0, &word(key).0, otherwise) }
+        if self.is_known_absent() { otherwise } else { imports::get_number(self, word(key), otherwise) }
     }
 
     /// Only for objects that we made or parsed.
     pub fn put(&self, key: &Js, value: &Js) {
-        imports::put(&self.0, &key.0, &value.0);
+        imports::put(self, key, value);
     }
 
     pub fn set(&self, key: &'static str, value: &Js) {
@@ -74,7 +69,7 @@ impl Js {
     /// Adds a member, unless its value is absent.
     pub fn and(self, key: &'static str, value: &Js) -> Js {
         if !value.is_known_absent() {
-            imports::extend(&self.0, &word(key).0, &value.0);
+            imports::extend(&self, word(key), value);
         }
         self
     }
@@ -85,12 +80,17 @@ impl Js {
 
     /// An object with those of the three members that this one has.
     pub fn pick(&self, [a, b, c]: [&'static str; 3]) -> Js {
-        Js(imports::pick(&self.0, &word(a).0, &word(b).0, &word(c).0))
+        Js::of(imports::pick(self, word(a), word(b), word(c)))
     }
 
     /// `{ ...self, ...over }`, of plain data.
     pub fn merged(&self, over: &Js) -> Js {
-        Js(imports::merged(&self.0, &over.0))
+        Js::of(imports::merged(self, over))
+    }
+
+    /// `{ ...self }`, of an object whose getters may throw.
+    pub fn try_copy(&self) -> Result<Js, Js> {
+        lift(imports::snapshot(self))
     }
 
     pub fn len(&self) -> f64 {
@@ -99,12 +99,12 @@ impl Js {
 
     /// The items of an array, or a snapshot of a set or an iterator. Nothing for what is not iterable.
     pub fn items(&self) -> Items {
-        let array = Js(imports::items(&self.0));
-        Items { length: array.len() as u32, array, index: 0 }
+        let array = Js::of(imports::items(self));
+        Items { length: array.len() as i32, array, index: 0 }
     }
 
     pub fn keys(&self) -> Items {
-        Js(imports::keys(&self.0)).items()
+        Js::of(imports::keys(self)).items()
     }
 
     pub fn push(&self, item: &Js) {
@@ -124,8 +124,8 @@ impl Js {
 
 pub struct Items {
     array: Js,
-    index: u32,
-    length: u32,
+    index: i32,
+    length: i32,
 }
 
 impl Iterator for Items {
@@ -134,12 +134,20 @@ impl Iterator for Items {
     fn next(&mut self) -> Option<Js> {
         (self.index < self.length).then(|| {
             self.index += 1;
-            self.array.at(&Js::from_number((self.index - 1).into()))
+            Js::of(imports::item(&self.array, self.index - 1))
         })
     }
 }
 
+impl Text for Js {
+    fn is(&self, literal: &'static str) -> bool {
+        self.is(literal)
+    }
+}
+
 impl Json for Js {
+    type Key = Js;
+
     fn member(&self, key: &'static str) -> Option<Js> {
         self.has(key).then(|| self.get(key))
     }
@@ -152,19 +160,11 @@ impl Json for Js {
         self.is_string().then(|| self.to_rust())
     }
 
-    fn entries(&self) -> Vec<(String, Js)> {
-        self.entries_of(self.keys())
+    fn list(&self) -> Option<impl Iterator<Item = Js>> {
+        self.is_array().then(|| self.items())
     }
 
-    fn entries_around(&self, key: &'static str) -> Vec<(String, Js)> {
-        self.entries_of(Js(imports::keys_around(&self.0, &word(key).0)).items())
-    }
-}
-
-impl Js {
-    fn entries_of(&self, keys: Items) -> Vec<(String, Js)> {
-        let mut entries = Vec::new();
-        keys.for_each(|key| entries.push((key.to_rust(), self.at(&key))));
-        entries
+    fn entries_around(&self, key: &'static str) -> impl Iterator<Item = (Js, Js)> {
+        Js::of(imports::keys_around(self, word(key))).items().map(|key| (key.clone(), self.at(&key)))
     }
 }

@@ -5,8 +5,11 @@ mod record;
 
 mod body;
 mod buffer;
+mod handle;
 mod imports;
+mod keys;
 mod members;
+mod request;
 mod task;
 mod text;
 mod time;
@@ -15,12 +18,16 @@ mod word;
 
 pub use body::{Abort, Body};
 pub use buffer::TextBuffer;
+pub use handle::{Js, NONE};
+pub use keys::Keys;
 pub use members::Items;
 pub use record::{Rare, Record, Slot};
-pub use task::{Deferred, Settled, Undo, awaited, extend_lease, later, spawn};
+pub use request::RequestMarker;
+pub use task::{Deferred, Settled, Undo, awaited, extend_lease, spawn};
 pub use time::{now, random, sleep, within};
-pub use value::{Js, NONE};
-pub use word::word;
+pub use word::{SingleThreaded, word};
 
+#[cfg(feature = "api")]
+pub use task::later;
 #[cfg(not(feature = "api"))]
 pub use task::{Work, driven};

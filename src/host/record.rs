@@ -41,7 +41,7 @@ impl<R: Record> Slot for Option<R> {
         R: 'a;
     type Output = Self;
     fn read(record: &Js, key: &'static str) -> Option<R> {
-        crate::wire::envelope::Json::member(record, key).map(R::wrap)
+        crate::wire::json::Json::member(record, key).map(R::wrap)
     }
     fn write(record: &Js, key: &'static str, value: Option<&R>) {
         record.set(key, value.map_or(NONE, |inner| inner));

@@ -6,22 +6,27 @@ use wasm_bindgen::JsValue;
 impl Js {
     /// Joins strings and numbers.
     pub fn plus(self, more: &Js) -> Js {
-        Js(imports::concat(&self.0, &more.0))
+        Js::of(imports::concat(&self, more))
     }
 
     /// `slice` of a string; `undefined` for anything else.
     pub fn slice(&self, start: i32, end: i32) -> Js {
-        Js(imports::slice(&self.0, start, end))
+        Js::of(imports::slice(self, start, end))
     }
 
-    /// This JSON text, which ends in a nested object, with the members of the JSON object `members` added to that.
-    pub fn spliced(&self, members: &Js) -> Js {
-        Js(imports::splice(&self.0, &members.0))
+    /// A string with three more strings or numbers after it.
+    pub fn joined([a, b, c, d]: [&Js; 4]) -> Js {
+        Js::of(imports::join(a, b, c, d))
+    }
+
+    /// The JSON text of one object with the members of this one and of `more`. Neither may hold white space around them.
+    pub fn spliced(&self, more: &Js) -> Js {
+        Js::of(imports::splice(self, more))
     }
 
     /// This string's UTF-8, in Base64.
     pub fn base64(&self) -> Js {
-        Js(imports::base64(&self.0))
+        Js::of(imports::base64(self))
     }
 
     /// `includes` of a string or an array.
@@ -35,7 +40,7 @@ impl Js {
     }
 
     pub fn try_json(&self) -> Result<Js, Js> {
-        lift(js_sys::JSON::stringify(&self.0).map(JsValue::from))
+        lift(js_sys::JSON::stringify(self).map(JsValue::from))
     }
 
     /// JSON text, or `undefined` for what has none.
@@ -45,14 +50,14 @@ impl Js {
 
     /// The value of this JSON text, or `undefined`.
     pub fn parsed(&self) -> Js {
-        Js(imports::parse(&self.0))
+        Js::of(imports::parse(self))
     }
 
     /// This URL resolved against `base`, or `undefined` if that is not a URL.
     pub fn url(&self, base: &Js) -> Js {
         // An absolute URL is its own base, and a relative one is none.
         let url = web_sys::Url::new_with_base(&self.to_rust(), &base.clone().or(self).to_rust());
-        url.map_or(Js::none(), |url| Js(url.into()))
+        url.map_or(Js::none(), |url| Js::of(url.into()))
     }
 
     pub fn is_http_url(&self) -> bool {
@@ -66,6 +71,6 @@ impl Js {
 
     /// This very value if it is cloneable and free of `secrets`, and otherwise a copy that is.
     pub fn redacted(&self, secrets: &Js) -> Js {
-        Js(imports::redact(&self.0, &secrets.0))
+        Js::of(imports::redact(self, secrets))
     }
 }

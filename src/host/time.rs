@@ -1,6 +1,6 @@
 //! The clock, timers and jitter.
 
-use super::{Deferred, Js, NONE, Settled, Undo};
+use super::{NONE, Settled, Undo, task::set_timer};
 use core::{
     future::poll_fn,
     pin::Pin,
@@ -26,9 +26,8 @@ pub struct Sleep {
 }
 
 pub fn sleep(ms: f64) -> Sleep {
-    let (root, fired, ms) = (Js::root(), Deferred::new(), ms.min(MAX_DELAY_MS));
-    let timer = root.call2("setTimeout", &fired.get("resolve"), &Js::from_number(ms));
-    Sleep { fired: fired.settled(), _clear: Undo::new(&root, "clearTimeout", &timer) }
+    let (fired, _clear) = set_timer(ms.min(MAX_DELAY_MS));
+    Sleep { fired, _clear }
 }
 
 impl Future for Sleep {

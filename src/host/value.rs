@@ -1,17 +1,10 @@
-//! A handle to any host value, with operations that never throw through wasm.
+//! Makes, tests and calls host values, in ways that never throw through wasm.
 //!
 //! Payloads and text stay on the host's side: copying them in would cost time, wasm memory and lone surrogates.
 
-use super::{imports, word};
+use super::{Js, NONE, imports, word};
 use alloc::string::String;
-use wasm_bindgen::{JsValue, convert::IntoWasmAbi};
-
-#[derive(Clone)]
-#[repr(transparent)]
-pub struct Js(pub JsValue);
-
-/// `undefined`.
-pub const NONE: &Js = &Js(JsValue::UNDEFINED);
+use wasm_bindgen::JsValue;
 
 /// What `type` in host.js returns.
 enum Type {
@@ -24,13 +17,13 @@ enum Type {
 }
 
 pub(super) fn lift(outcome: Result<JsValue, JsValue>) -> Result<Js, Js> {
-    outcome.map(Js).map_err(Js)
+    outcome.map(Js::of).map_err(Js::of)
 }
 
 /// Making values.
 impl Js {
     pub fn none() -> Js {
-        Js(JsValue::UNDEFINED)
+        Js::of(JsValue::UNDEFINED)
     }
 
     pub fn text(text: &str) -> Js {
@@ -39,24 +32,24 @@ impl Js {
 
     /// Bytes as text, with U+FFFD for what is not UTF-8.
     pub fn decode(bytes: &[u8]) -> Js {
-        Js(imports::decode(bytes))
+        Js::of(imports::decode(bytes))
     }
 
     pub fn from_number(number: f64) -> Js {
-        Js(JsValue::from_f64(number))
+        Js::of(JsValue::from_f64(number))
     }
 
     pub fn from_bool(flag: bool) -> &'static Js {
-        if flag { const { &Js(JsValue::TRUE) } } else { const { &Js(JsValue::FALSE) } }
+        if flag { const { &Js::of(JsValue::TRUE) } } else { const { &Js::of(JsValue::FALSE) } }
     }
 
     pub fn object() -> Js {
-        Js(imports::object())
+        Js::of(imports::object())
     }
 
     /// An object for a record with many fields, which no caller gets to see.
     pub fn record() -> Js {
-        Js(imports::record())
+        Js::of(imports::record())
     }
 
     /// An object with one member.
@@ -66,7 +59,7 @@ impl Js {
 
     /// An object that takes any key as data, `__proto__` too.
     pub fn dictionary() -> Js {
-        Js::global("Object").call1("create", &Js(JsValue::NULL))
+        Js::global("Object").call1("create", &Js::of(JsValue::NULL))
     }
 
     pub fn array() -> Js {
@@ -83,32 +76,28 @@ impl Js {
 
     /// Only for constructors that cannot throw on `argument`.
     pub fn construct(class: &'static str, argument: &Js) -> Js {
-        Js(imports::construct(&word(class).0, &argument.0))
-    }
-
-    pub fn root() -> Js {
-        Js(imports::root())
+        Js::of(imports::construct(word(class), argument))
     }
 
     pub fn global(name: &'static str) -> Js {
-        Js(imports::global(&word(name).0))
+        Js::of(imports::global(word(name)))
+    }
+
+    /// The `init` of a `fetch` that leaves redirects to its caller.
+    pub fn request_init(verb: &'static str, headers: &Js, body: &Js, signal: &Js) -> Js {
+        Js::of(imports::request_init(word(verb), headers, body, signal))
     }
 
     /// The template with its first two `%` replaced.
     pub fn fill(template: &'static str, a: &Js, b: &Js) -> Js {
-        Js(imports::fill(&word(template).0, &a.0, &b.0))
+        Js::of(imports::fill(word(template), a, b))
     }
 }
 
 /// Asking what a value is.
 impl Js {
     fn is_a(&self, wanted: Type) -> bool {
-        wanted as u8 == if self.is_known_absent() { Type::Absent as u8 } else { imports::type_of(&self.0) }
-    }
-
-    /// Whether this is the `undefined` that Rust itself made, which takes no call to the host to see.
-    pub(super) fn is_known_absent(&self) -> bool {
-        (&self.0).into_abi() == (&NONE.0).into_abi()
+        wanted as u8 == if self.is_known_absent() { Type::Absent as u8 } else { imports::type_of(self) }
     }
 
     /// `undefined` or `null`.
@@ -142,7 +131,7 @@ impl Js {
     }
 
     pub fn is_null(&self) -> bool {
-        self.same(const { &Js(JsValue::NULL) })
+        self.same(const { &Js::of(JsValue::NULL) })
     }
 
     pub fn is_boolean(&self) -> bool {
@@ -155,7 +144,7 @@ impl Js {
 
     /// `===`.
     pub fn same(&self, other: &Js) -> bool {
-        self.0 == other.0
+        **self == **other
     }
 
     pub fn is(&self, literal: &'static str) -> bool {
@@ -164,11 +153,11 @@ impl Js {
 
     /// Whether this is a string in which the regular expression finds a match, ignoring case.
     pub fn matches(&self, pattern: &'static str) -> bool {
-        imports::matches(&self.0, &word(pattern).0)
+        imports::matches(self, word(pattern))
     }
 
     pub fn number_or(&self, otherwise: f64) -> f64 {
-        imports::number(&self.0, otherwise)
+        if self.is_known_absent() { otherwise } else { imports::number(self, otherwise) }
     }
 
     /// A copy in wasm memory; empty for anything but a string.
@@ -178,7 +167,7 @@ impl Js {
         }
         // UTF-8 takes at most three bytes for each UTF-16 unit.
         let mut bytes = alloc::vec![0; (self.len() as usize).saturating_mul(3)];
-        let written = imports::encode(&self.0, &mut bytes);
+        let written = imports::encode(self, &mut bytes);
         bytes.truncate(written as usize);
         // SAFETY: `TextEncoder` writes whole UTF-8 sequences only.
         unsafe { String::from_utf8_unchecked(bytes) }
@@ -204,15 +193,15 @@ impl Js {
     }
 
     pub fn call2(&self, method: &'static str, a: &Js, b: &Js) -> Js {
-        Js(imports::attempt(&self.0, &word(method).0, &a.0, &b.0))
+        Js::of(imports::attempt(self, word(method), a, b))
     }
 
     pub fn try_call(&self, method: &'static str, a: &Js, b: &Js) -> Result<Js, Js> {
-        lift(imports::invoke(&self.0, &word(method).0, &a.0, &b.0))
+        lift(imports::invoke(self, word(method), a, b))
     }
 
     /// Calls this function with no receiver.
     pub fn try_apply(&self, a: &Js, b: &Js) -> Result<Js, Js> {
-        lift(imports::apply(&self.0, &NONE.0, &a.0, &b.0))
+        lift(imports::apply(self, NONE, a, b))
     }
 }

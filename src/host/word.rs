@@ -5,7 +5,7 @@ use alloc::boxed::Box;
 use core::cell::Cell;
 
 /// Shared state that is sound because the crate refuses to build with threads.
-pub(super) struct SingleThreaded<T>(pub T);
+pub struct SingleThreaded<T>(pub T);
 // SAFETY: there is one thread on wasm32 without atomics, and on other targets every host call panics.
 unsafe impl<T> Sync for SingleThreaded<T> {}
 

@@ -1,10 +1,11 @@
 //! A client: the settings and the plain data that all requests share. Never a promise, a stream or a timer.
 
-use super::credentials;
+use super::{Credentials, Options};
 use crate::{
     error::{Failure, Kind, Result},
     host::{Js, NONE, Rare, now, word},
     wire::{
+        json::is_among,
         revision::{LEGACY, MODERN},
         text::push_fingerprint,
     },
@@ -51,8 +52,6 @@ impl Era {
 record! {
     pub struct Client {
         options / set_options: Js,
-        /// The copy of `options` that scopes with none of their own share.
-        defaults / set_defaults: Js,
         /// A host `URL`.
         url / set_url: Js,
         href / set_href: Js,
@@ -68,6 +67,8 @@ record! {
         offer / set_offer: Rare,
         /// Notes on the tools that any session listed last. Only their mirrors are read.
         tools / set_tools: Rare,
+        /// The JSON texts of `_meta` that its modern requests have needed, by what they declare.
+        metas / set_metas: Js,
         /// When each cached method last became stale, by `tick`.
         changed / set_changed: Js,
         last_tick / set_last_tick: f64 = "tick",
@@ -75,16 +76,15 @@ record! {
 }
 
 impl Client {
-    pub fn new(options: &Js) -> Result<Self> {
+    pub fn new(options: Js) -> Result<Self> {
         let client = Self(Js::record());
-        client.set_options(options);
-        client.set_defaults(&options.merged(NONE));
+        client.set_options(&options);
         client.set_name(&options.get("name"));
         client.configure(options).map_err(|failure| client.unsent(failure))?;
         Ok(client)
     }
 
-    fn configure(&self, options: &Js) -> Result<()> {
+    fn configure(&self, options: Js) -> Result<()> {
         // The URL is never repeated in an error: it may hold a key.
         let url = options.get("url").url(NONE);
         if !url.is_http_url() {
@@ -98,15 +98,17 @@ impl Client {
         self.set_href(&url.get("href"));
         self.set_url(&url);
         self.set_changed(&Js::object());
+        self.set_metas(&Js::array());
         self.pin(&options.get("protocol").or(word("auto")), &options.get("transport").or(word("auto")))?;
-        credentials::layer(self, NONE, options)
+        Credentials::default().under(&Options::new(options))?.kept_in(self.0.clone());
+        Ok(())
     }
 
     fn pin(&self, protocol: &Js, transport: &Js) -> Result<()> {
         if !(transport.is("auto") || transport.is("streamable-http") || transport.is("sse")) {
             return Err(Kind::Usage.about("transport must be auto, streamable-http or sse, not %", transport));
         }
-        let is_legacy = LEGACY.iter().any(|revision| protocol.is(revision));
+        let is_legacy = is_among(protocol, &LEGACY);
         let era = match (protocol.is("auto"), is_legacy, transport.is("sse")) {
             (true, _, false) => return Ok(()),
             (true, _, true) | (_, true, true) => Era::Sse,

@@ -1,5 +1,6 @@
 //! Layers the headers and `auth` of a client, a scope and a call, and knows which of their values are secret.
 
+use super::{Key, Options};
 use crate::{
     error::{Kind, Result},
     host::{Js, NONE, word},
@@ -17,29 +18,53 @@ const SECRET_SEGMENT: &str = "^(?=.*\\d).{10}|^.{16}";
 const MIN_CREDENTIAL_LENGTH: f64 = 4.0;
 const MIN_OTHER_LENGTH: f64 = 8.0;
 
-/// Gives `level` the `headers` and `auth` of `base`, overridden by `options`.
-///
-/// `options.headers` is an array of pairs. A string `auth` becomes a header, so `level.auth` is a source or a provider.
-pub fn layer(level: &Js, base: &Js, options: &Js) -> Result<()> {
-    let (mut headers, mut auth) = (base.rare("headers"), base.rare("auth"));
-    let (own_headers, own_auth) = (options.rare("headers"), options.rare("auth"));
-    if own_headers.is_present() || own_auth.is_present() {
-        let own = checked(&own_headers)?;
-        headers = headers.merged(NONE);
-        if own.has(AUTHORIZATION) && own_auth.is_present() {
-            return Err(Kind::Usage.because("auth and an Authorization header are both given; keep one"));
+#[derive(Clone, Default)]
+pub struct Credentials {
+    /// An object with names in lower case. A string `auth` has become one of them.
+    pub headers: Js,
+    /// A token source or a provider.
+    pub auth: Js,
+}
+
+impl Credentials {
+    /// Those of a client, a scope or a link.
+    pub fn of(record: &Js) -> Self {
+        Self { headers: record.rare("headers"), auth: record.rare("auth") }
+    }
+
+    pub fn kept_in(&self, record: Js) -> Js {
+        record.and("headers", &self.headers).and("auth", &self.auth)
+    }
+
+    /// These, overridden by the `auth` of `options` and by its `headers`, an array of pairs.
+    pub fn under(&self, options: &Options) -> Result<Self> {
+        if !options.has(Key::Headers) && !options.has(Key::Auth) {
+            return Ok(self.clone());
         }
-        if own.has(AUTHORIZATION) || own_auth.is_present() {
-            headers.remove(AUTHORIZATION);
-            auth = own_auth;
+        let (own, headers) = (checked(&options.get(Key::Headers))?, self.headers.merged(NONE));
+        let mut auth = options.get(Key::Auth);
+        match (own.has(AUTHORIZATION), options.has(Key::Auth)) {
+            (true, true) => {
+                return Err(Kind::Usage.because("auth and an Authorization header are both given; keep one"));
+            }
+            (false, false) => auth = self.auth.clone(),
+            _ => headers.remove(AUTHORIZATION),
         }
         if auth.is_string() {
-            own.set(AUTHORIZATION, &bearer(&core::mem::replace(&mut auth, Js::none()))?);
+            own.set(AUTHORIZATION, &bearer(&core::mem::take(&mut auth))?);
         }
-        headers = headers.merged(&own);
+        Ok(Self { headers: headers.merged(&own), auth })
     }
-    level.clone().and("headers", &headers).and("auth", &auth);
-    Ok(())
+
+    /// Whether both came from the same options. A call's own headers make them differ.
+    pub fn same(&self, other: &Self) -> bool {
+        self.headers.same(&other.headers)
+    }
+
+    /// Whether there is more than ordinary headers.
+    pub fn identify_anyone(&self) -> bool {
+        self.auth.is_present() || self.headers.keys().any(|name| name.matches(CREDENTIAL_NAME))
+    }
 }
 
 fn checked(pairs: &Js) -> Result<Js> {
@@ -73,10 +98,6 @@ pub fn bearer(token: &Js) -> Result<Js> {
         return Err(Kind::Usage.because("the auth token is empty"));
     }
     Ok(word("Bearer ").clone().plus(token))
-}
-
-pub fn has_any(level: &Js) -> bool {
-    level.has("auth") || level.get("headers").keys().any(|name| name.matches(CREDENTIAL_NAME))
 }
 
 /// Every text that no error may show. `issued` has the tokens and session ids that the scope was given.

@@ -1,6 +1,6 @@
 //! The limits that the `limits` option sets, with their defaults.
 
-use super::Job;
+use super::{Job, Key};
 use crate::{
     error::{Failure, Kind},
     host::{Js, word},
@@ -24,7 +24,7 @@ pub static CACHE_BYTES: Limit = Limit { option: "cacheBytes", default: 4 * MIB }
 
 impl Limit {
     pub fn of(&self, job: &Job) -> f64 {
-        job.option("limits").number(self.option, self.default.into())
+        job.settings.get(Key::Limits).number(self.option, self.default.into())
     }
 
     /// `what` says what there was too much of.

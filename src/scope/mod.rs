@@ -1,5 +1,7 @@
 //! Who owns what: a client holds settings and plain data, a scope holds one request's state, and a job is one piece
 //! of a scope's work. Nothing here speaks the protocol.
+//!
+//! A job is a Rust value, and lives while it runs. The others outlive any call, so they are records on the host.
 
 mod client;
 mod clock;
@@ -7,11 +9,19 @@ mod credentials;
 mod job;
 pub mod limits;
 mod link;
+mod options;
 mod report;
+mod running;
+mod sharing;
 mod state;
+mod ticket;
+mod var;
 
 pub use client::{Client, Era};
-pub use credentials::{bearer, check_header_value, url_secrets};
+pub use credentials::{Credentials, bearer, check_header_value, url_secrets};
 pub use job::{Job, Outcome};
-pub use link::Link;
+pub use link::{Link, Stream};
+pub use options::{Key, Options};
+pub use running::jobs_of;
 pub use state::Scope;
+pub use ticket::Ticket;

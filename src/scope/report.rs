@@ -1,6 +1,6 @@
 //! What a job tells the outside: diagnostics and its final failure, both without secrets.
 
-use super::{Job, credentials};
+use super::{Credentials, Job, Key, credentials};
 use crate::{
     error::Failure,
     host::{Js, NONE, now, word},
@@ -12,9 +12,14 @@ const MAX_EXCERPT_LENGTH: i32 = 512;
 impl Job {
     /// Sends a diagnostic, if anyone listens. `details` runs only then.
     pub fn diagnose(&self, kind: &'static str, details: impl FnOnce() -> Js) {
-        if self.has_option("onDiagnostic") {
+        if self.settings.has(Key::OnDiagnostic) {
             self.emit(kind, details());
         }
+    }
+
+    /// The time, if anyone listens.
+    pub fn diagnostic_time(&self) -> f64 {
+        if self.settings.has(Key::OnDiagnostic) { now() } else { 0.0 }
     }
 
     /// A diagnostic that has only a reason.
@@ -30,9 +35,9 @@ impl Job {
         if details.has("reason") {
             details.set("reason", &details.get("reason").redacted(&self.secrets()).slice(0, MAX_REASON_LENGTH));
         }
-        let event = Js::with("type", word(kind)).and("server", &self.scope().name()).and("method", &self.method());
+        let event = Js::with("type", word(kind)).and("server", &self.server_name()).and("method", &self.method);
         let event = event.and_number("time", now()).merged(&details);
-        self.option("onDiagnostic").call2("call", NONE, &event);
+        self.settings.get(Key::OnDiagnostic).call2("call", NONE, &event);
     }
 
     /// The failure as the caller gets it.
@@ -45,16 +50,13 @@ impl Job {
         failure.set_reason(&failure.reason().slice(0, MAX_REASON_LENGTH));
         failure.set("body", &failure.get("body").slice(0, MAX_EXCERPT_LENGTH));
         let may_have_run = Js::from_bool(self.may_have_run());
-        failure.with("server", &self.scope().name()).with("method", &self.method()).with("mayHaveRun", may_have_run)
+        failure.with("server", &self.server_name()).with("method", &self.method).with("mayHaveRun", may_have_run)
     }
 
     fn secrets(&self) -> Js {
-        let scope = self.scope();
         // A call can replace the scope's credentials, and a stream that it shares can fail with either.
-        credentials::secrets(
-            &scope.client().url(),
-            &[scope.get("headers"), self.headers(), scope.signed(), self.signed()],
-            &scope.secrets(),
-        )
+        let (of_scope, own) = (Credentials::of(&self.scope).headers, self.credentials.headers.clone());
+        let header_sets = [of_scope, own, self.scope.signed(), self.log.signed.get()];
+        credentials::secrets(&self.client.url(), &header_sets, &self.scope.secrets())
     }
 }

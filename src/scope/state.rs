@@ -1,9 +1,9 @@
 //! A scope: the state of one session, which belongs to one request.
 
-use super::{Client, Job, Link, credentials};
+use super::{Client, Credentials, Key, Link, Options, Ticket};
 use crate::{
     error::{Kind, Result},
-    host::{Js, NONE, Rare},
+    host::{Js, NONE, Rare, RequestMarker},
 };
 
 /// How many past tokens and session ids are still kept out of errors.
@@ -12,22 +12,20 @@ const MAX_SECRETS: f64 = 64.0;
 record! {
     pub struct Scope {
         client: Client,
-        /// What errors call the server. A hub gives its own name for it.
-        name / set_name: Js,
-        /// The client's options under the scope's own. What is derived from them alone may be kept in them.
+        /// The client's options under the scope's own.
         options / set_options: Js,
-        /// The set of running jobs.
-        jobs / set_jobs: Js,
+        /// A set, with those of its running jobs.
+        tickets / set_tickets: Js,
         closed / set_closed: bool,
         /// The promise of the clean-up, if there was any to do.
         closing / set_closing: Js,
         /// The session with an older server, once its handshake is done.
         link / set_link: Option<Link>,
-        handshake / set_handshake: Option<Job>,
+        handshake / set_handshake: Option<Ticket>,
         /// The list that tool calls wait for before they can validate.
-        listing / set_listing: Option<Job>,
+        listing / set_listing: Option<Ticket>,
         /// The latest request for a token.
-        grant / set_grant: Option<Job>,
+        grant / set_grant: Js,
         /// The headers that a provider signed last.
         signed / set_signed: Js,
         /// The server's latest `DPoP-Nonce`.
@@ -41,30 +39,26 @@ record! {
         secrets / set_secrets: Rare,
         /// The set of writes to the cache store that are under way.
         writes / set_writes: Js,
-        request_marker / set_request_marker: Rare = "marker",
+        request_marker / set_request_marker: Option<RequestMarker> = "marker",
     }
 }
 
 impl Scope {
     /// `options.auth` is `null` where the caller wrote `auth: undefined`.
-    pub fn new(client: &Client, options: &Js) -> Result<Self> {
-        if options.get("auth").is_null() && credentials::has_any(client) {
+    pub fn new(client: &Client, options: &Options) -> Result<Self> {
+        let (inherited, own) = (Credentials::of(client), options.values());
+        if !options.has(Key::Auth) && own.get("auth").is_null() && inherited.identify_anyone() {
             return Err(Kind::Usage.because("auth is undefined, and would fall back to the client's credentials"));
         }
-        let scope = Self(Js::record().and("client", client));
-        scope.set_options(&if options.is_absent() { client.defaults() } else { client.options().merged(options) });
-        scope.set_name(&scope.option("name").or(&client.name()));
-        scope.set_jobs(&Js::set_of(NONE));
-        credentials::layer(&scope, client, options)?;
+        let scope = Self(inherited.under(options)?.kept_in(Js::record().and("client", client)));
+        scope.set_options(&if own.is_absent() { client.options() } else { client.options().merged(own) });
+        scope.set_tickets(&Js::set_of(NONE));
         Ok(scope)
     }
 
-    pub fn option(&self, name: &'static str) -> Js {
-        self.rare2("options", name)
-    }
-
+    /// At least the number of its running jobs.
     pub fn job_count(&self) -> f64 {
-        self.jobs().number("size", 0.0)
+        self.tickets().number("size", 0.0)
     }
 
     pub fn next_id(&self) -> Js {
@@ -83,22 +77,20 @@ impl Scope {
     }
 
     /// In Workers, binds the scope to the request of its first call, and refuses any other.
-    ///
-    /// The runtime has no name for the current request. But reading a WebSocket's state throws in any request except
-    /// the one that made it, and making a pair opens no connection.
     pub fn claim_request(&self) -> Result<()> {
-        if self.is_foreign() {
-            return Err(Kind::Usage.because("this session belongs to another request; share the client, not a session"));
-        }
-        let class = Js::global("WebSocketPair");
-        if class.is_present() && self.request_marker().is_absent() {
-            self.set_request_marker(&Js::global("Reflect").call2("construct", &class, &Js::array()).get("0"));
+        match self.request_marker() {
+            None => RequestMarker::of_current().iter().for_each(|marker| self.set_request_marker(Some(marker))),
+            Some(marker) if marker.is_current() || self.closed() => {}
+            _ => {
+                return Err(
+                    Kind::Usage.because("this session belongs to another request; share the client, not a session")
+                );
+            }
         }
         Ok(())
     }
 
     pub fn is_foreign(&self) -> bool {
-        let marker = self.request_marker();
-        marker.is_present() && !marker.has("readyState")
+        self.request_marker().is_some_and(|marker| !marker.is_current())
     }
 }

@@ -1,6 +1,9 @@
 //! Answers the requests that an older server sends, each in a job of its own so that its stream is read meanwhile.
 
-use super::{handlers, inbox, request::envelope, stream};
+use super::{
+    handlers, inbox,
+    tell::{tell, tell_in_parting},
+};
 use crate::{
     error::{Failure, Kind},
     host::{Js, NONE, word},
@@ -10,41 +13,31 @@ use crate::{
 };
 use alloc::vec::Vec;
 
-record! {
-    /// The fields that a job has when it answers, or when the server asks things of it.
-    struct Asked {
-        server_id / set_server_id: Js = "serverId",
-        owner / set_owner: Asked,
-        unanswered / set_unanswered: f64,
+/// Counts a request as unanswered while it lives.
+struct Unanswered(Job);
+
+impl Drop for Unanswered {
+    fn drop(&mut self) {
+        self.0.log.unanswered.update(|count| count - 1);
     }
 }
 
 pub fn start(owner: &Job, link: Option<&Link>, message: &Js) {
-    let asked = Asked(owner.0.clone());
-    asked.set_unanswered(asked.unanswered() + 1.0);
-    if let Err(failure) = handlers::check_count(asked.unanswered()) {
+    if let Err(failure) = handlers::check_count(owner.log.unanswered.get() + 1) {
         return owner.stop(&failure);
     }
-    let job = owner.helper("answer");
-    Asked(job.0.clone()).set_server_id(&message.get("id"));
-    Asked(job.0.clone()).set_owner(&asked);
-    let (call, link, message) = (owner.clone(), link.cloned(), message.clone());
+    owner.log.unanswered.update(|count| count + 1);
+    let (job, unanswered) = (owner.helper("answer"), Unanswered(owner.clone()));
+    job.log.answered_id.set(message.get("id"));
     // A request on a call's own stream is that call's: when the call fails, nobody wants the answer.
-    let call = Some(call).filter(|call| call.request_id().is_present());
-    if let Some(call) = &call {
-        call.promise().call2("then", NONE, &job.get2("stopper", "resolve"));
+    let call = owner.log.request_id.get().is_present().then(|| owner.clone());
+    if call.is_some() {
+        owner.ticket.outcome().call2("then", NONE, &job.ticket.stopper());
     }
-    job.run_then(
-        |job| respond(job, call, link, message),
-        |job, outcome| {
-            let asked = Asked(job.0.clone()).owner();
-            asked.set_unanswered(asked.unanswered() - 1.0);
-            outcome
-        },
-    );
+    job.run(|job| respond(job, call, link.cloned(), message.clone(), unanswered));
 }
 
-async fn respond(job: Job, call: Option<Job>, link: Option<Link>, message: Js) -> Outcome {
+async fn respond(job: Job, call: Option<Job>, link: Option<Link>, message: Js, _: Unanswered) -> Outcome {
     let method = message.get("method");
     let outcome = if method.is("ping") {
         Ok(Js::object())
@@ -58,16 +51,28 @@ async fn respond(job: Job, call: Option<Job>, link: Option<Link>, message: Js) -
         }
         handlers::run(&job, &method, &message.get("params")).await
     };
-    let response = envelope(&message.get("id"));
+    let response = Js::with("id", &message.get("id"));
     match outcome {
-        Ok(result) => {
-            stream::tell(&job, link.as_ref(), &response.and("result", &result)).await.inspect_err(|failure| {
+        Ok(result) => tell(&job, link.as_ref(), response.and("result", &in_its_task(result, &message)))
+            .await
+            .inspect_err(|failure| {
                 call.iter().filter(|_| !method.is("ping")).for_each(|call| call.stop(&failure.copy()));
-            })?
+            }),
+        Err(failure) => {
+            refuse(&job, call.as_ref(), link, response, &failure);
+            Ok(Js::none())
         }
-        Err(failure) => refuse(&job, call.as_ref(), link, response, &failure),
     }
-    Ok(Js::none())
+}
+
+/// 2025-11-25, Tasks, "Associating Task-Related Messages".
+fn in_its_task(result: Js, request: &Js) -> Js {
+    const RELATED_TASK: &str = "io.modelcontextprotocol/related-task";
+    let task = request.get2("params", "_meta").get(RELATED_TASK);
+    if task.is_present() {
+        result.set("_meta", &result.get("_meta").merged(NONE).and(RELATED_TASK, &task));
+    }
+    result
 }
 
 /// The error goes out as clean-up, since the failing call may end the scope.
@@ -77,9 +82,7 @@ fn refuse(job: &Job, call: Option<&Job>, link: Option<Link>, response: Js, failu
     let message = if threw { word("the client's handler failed").clone() } else { failure.reason() };
     let error = Js::with("code", &failure.get("answerCode").or(&Js::from_number(INTERNAL_ERROR.into())))
         .and("message", &message);
-    job.helper("answer").into_farewell().run(|job| async move {
-        stream::tell(&job, link.as_ref(), &response.and("error", &error)).await.map(|()| Js::none())
-    });
+    tell_in_parting(job, "answer", link, response.and("error", &error));
     match call.filter(|_| threw) {
         Some(call) => call.stop(failure),
         None => job.remark("warning", &failure.reason()),
@@ -88,9 +91,7 @@ fn refuse(job: &Job, call: Option<&Job>, link: Option<Link>, response: Js, failu
 
 /// The server takes back a request of its own, which then gets no answer.
 pub fn cancel(job: &Job, server_id: &Js) {
-    for other in job.scope().jobs().items() {
-        if same_id(server_id, &Asked(other.clone()).server_id()) {
-            Job(other).stop(&Kind::Closed.because("the server cancelled its request"));
-        }
+    for other in job.scope.jobs().filter(|other| same_id(server_id, &other.log.answered_id.get())) {
+        other.stop(&Kind::Closed.because("the server cancelled its request"));
     }
 }

@@ -4,13 +4,14 @@
 //! Entries are JSON text, so that no caller can change one.
 
 use super::{
-    request::{Request, capabilities},
+    introduction::capabilities,
+    request::Request,
     store::{self, Entry},
 };
 use crate::{
     error::Result,
     host::{Js, now, word},
-    scope::{Job, Link, limits::CACHE_BYTES},
+    scope::{Job, Key, Link, limits::CACHE_BYTES},
     transport::current_token,
     wire::method::READ_RESOURCE,
 };
@@ -32,14 +33,14 @@ pub struct Freshness {
 
 impl Freshness {
     pub fn new(job: &Job) -> Self {
-        Self { asked_at: job.client().tick(), expires: f64::INFINITY, is_public: true, token: Js::none() }
+        Self { asked_at: job.client.tick(), expires: f64::INFINITY, is_public: true, token: Js::none() }
     }
 
     pub fn include(&mut self, job: &Job, page: &Js) {
-        let ttl = page.number("ttlMs", job.option("cacheTtl").number_or(0.0));
+        let ttl = page.number("ttlMs", job.settings.number(Key::CacheTtl, 0.0));
         self.expires = if ttl > 0.0 { self.expires.min(now() + ttl.min(MAX_TTL_MS)) } else { 0.0 };
         self.is_public &= page.says("cacheScope", "public");
-        let earlier = replace(&mut self.token, job.token());
+        let earlier = replace(&mut self.token, job.log.token.get());
         if earlier.is_present() && !earlier.same(&self.token) {
             self.expires = 0.0;
         }
@@ -92,21 +93,25 @@ struct Place {
 
 impl Place {
     fn of(job: &Job, request: &Request, is_public: bool, token: &Js) -> Self {
-        let scope = job.scope();
+        let scope = &job.scope;
         // Servers choose what to list by what the client can do.
         let key = Js::with("method", &request.method).and("params", &request.params).and("meta", &request.meta);
         let key = key.and("capabilities", &capabilities(job, true));
         if !is_public {
-            key.set("owner", &Js::with("headers", &job.headers()).and("token", token));
+            key.set("owner", &Js::with("headers", &job.credentials.headers).and("token", token));
         }
-        let auth = job.auth();
+        let auth = &job.credentials.auth;
         // A supplied `fetch` or a signing provider may add credentials that we cannot see.
-        let sees_credentials = scope.option("fetch").is_absent() && (!auth.has("sign") || auth.flag("signsTokenOnly"));
+        let sees_credentials = !job.settings.has(Key::Fetch) && (!auth.has("sign") || auth.flag("signsTokenOnly"));
         // A resumed session has state of its own, and any session may have put some in a resource.
         let has_state =
             |link: Link| link.resumed() || (link.session_id().is_present() && request.method.is(READ_RESOURCE));
         let is_shared = is_public || (sees_credentials && !scope.link().is_some_and(has_state));
-        Self { shelf: Shelf(if is_shared { scope.client().0 } else { scope.0 }), key: key.json(), is_shared }
+        Self {
+            shelf: Shelf(if is_shared { job.client.0.clone() } else { scope.0.clone() }),
+            key: key.json(),
+            is_shared,
+        }
     }
 
     /// No entry empties the place.
@@ -121,10 +126,10 @@ impl Place {
     }
 }
 
-/// A fresh copy of the cached result, whose text becomes `job.reply_text()`. A sound one has an array in `items`.
+/// A fresh copy of the cached result, whose text becomes `job.log.reply_text.get()`. A sound one has an array in `items`.
 pub async fn find(job: &Job, request: &Request, items: &'static str) -> Result<Option<Js>> {
-    let (client, has_store) = (job.client(), store::exists(job));
-    let is_empty = !has_store && !client.has("cache") && !job.scope().has("cache");
+    let (client, has_store) = (&job.client, store::exists(job));
+    let is_empty = !has_store && !client.has("cache") && !job.scope.has("cache");
     if is_empty || is_bypassed(job) {
         return Ok(None);
     }
@@ -140,7 +145,7 @@ pub async fn find(job: &Job, request: &Request, items: &'static str) -> Result<O
         let result = entry.text().parsed();
         if result.get(items).is_array() {
             place.shelf.put(job, &place.key, &entry);
-            job.set_reply_text(&entry.text());
+            job.log.reply_text.set(entry.text());
             job.remark("cache-hit", word(source));
             return Ok(Some(result));
         }
@@ -149,11 +154,11 @@ pub async fn find(job: &Job, request: &Request, items: &'static str) -> Result<O
 }
 
 fn is_fresh(job: &Job, request: &Request, entry: &Entry) -> bool {
-    now() < entry.expires() && entry.asked_at() > job.client().changed().at(&request.method).number_or(0.0)
+    now() < entry.expires() && entry.asked_at() > job.client.changed().at(&request.method).number_or(0.0)
 }
 
 fn is_bypassed(job: &Job) -> bool {
-    job.call_options().holds("cache", Js::from_bool(false))
+    job.options.has(Key::Cache) && !job.options.flag(Key::Cache)
 }
 
 pub fn keep(job: &Job, request: &Request, result: &Js, freshness: &Freshness) {
@@ -170,7 +175,7 @@ pub fn keep(job: &Job, request: &Request, result: &Js, freshness: &Freshness) {
 
 /// Makes every result of `method` so far stale for this client, and one still in flight too.
 pub fn distrust(job: &Job, method: &'static str) {
-    let client = job.client();
+    let client = &job.client;
     client.changed().set(method, &Js::from_number(client.tick()));
 }
 
@@ -180,7 +185,7 @@ pub fn invalidate(job: &Job, method: &'static str, params: &Js) {
     if store::exists(job) {
         let request = Request::of(method, params);
         for is_public in [true, false] {
-            Place::of(job, &request, is_public, &job.token()).set(job, None);
+            Place::of(job, &request, is_public, &job.log.token.get()).set(job, None);
         }
     }
 }

@@ -4,16 +4,16 @@ use super::{
     input::Resumption,
     listen, lists, negotiate, reads,
     request::Request,
-    send::complete,
-    stream,
-    tasks::{self, Waiting},
+    send::{complete, passed_over},
+    tasks,
+    tell::{notification, tell_in_parting},
     tools,
 };
 use crate::{
     error::{Failure, Kind, Result},
     host::{Js, NONE, now, word},
-    scope::{Job, Outcome, Scope},
-    wire::method::{self, CALL_TOOL, List, READ_RESOURCE},
+    scope::{Credentials, Job, Key, Options, Outcome, Scope},
+    wire::method::{self, CALL_TOOL, CANCELLED, List, PROMPTS, READ_RESOURCE, RESOURCES, TEMPLATES, TOOLS},
 };
 
 #[derive(Clone, Copy)]
@@ -34,29 +34,25 @@ enum Operation {
     Raw,
 }
 
-/// `name` is a method of `Session` in js/api.ts.
-fn operation(name: &str) -> (Operation, &'static str) {
-    let list = |list: &'static List| (Operation::List(list), list.method);
-    match name {
-        "callTool" => (Operation::Tool { waits: true }, CALL_TOOL),
-        "listTools" => list(&method::TOOLS),
-        "listPrompts" => list(&method::PROMPTS),
-        "listResources" => list(&method::RESOURCES),
-        "listResourceTemplates" => list(&method::TEMPLATES),
-        "discover" => (Operation::Discover, method::DISCOVER),
-        "readResource" => (Operation::Read, READ_RESOURCE),
-        "getPrompt" => (Operation::Plain, "prompts/get"),
-        "complete" => (Operation::Plain, "completion/complete"),
-        "listen" => (Operation::Listen, method::LISTEN),
-        "startTask" => (Operation::Tool { waits: false }, CALL_TOOL),
-        "awaitTask" => (Operation::Tool { waits: true }, method::GET_TASK),
-        "getTask" => (Operation::Plain, method::GET_TASK),
-        "updateTask" => (Operation::Plain, method::UPDATE_TASK),
-        "cancelTask" => (Operation::Plain, method::CANCEL_TASK),
-        "answer" => (Operation::Answer, "answer"),
-        _ => (Operation::Raw, "request"),
-    }
-}
+/// The methods of `Session` in js/api.ts, commonest first, with the MCP method of each.
+static OPERATIONS: [(&str, Operation, &str); 16] = [
+    ("callTool", Operation::Tool { waits: true }, CALL_TOOL),
+    ("listTools", Operation::List(&TOOLS), TOOLS.method),
+    ("readResource", Operation::Read, READ_RESOURCE),
+    ("getPrompt", Operation::Plain, "prompts/get"),
+    ("listPrompts", Operation::List(&PROMPTS), PROMPTS.method),
+    ("listResources", Operation::List(&RESOURCES), RESOURCES.method),
+    ("listResourceTemplates", Operation::List(&TEMPLATES), TEMPLATES.method),
+    ("discover", Operation::Discover, method::DISCOVER),
+    ("complete", Operation::Plain, "completion/complete"),
+    ("listen", Operation::Listen, method::LISTEN),
+    ("startTask", Operation::Tool { waits: false }, CALL_TOOL),
+    ("awaitTask", Operation::Tool { waits: true }, method::GET_TASK),
+    ("getTask", Operation::Plain, method::GET_TASK),
+    ("updateTask", Operation::Plain, method::UPDATE_TASK),
+    ("cancelTask", Operation::Plain, method::CANCEL_TASK),
+    ("answer", Operation::Answer, "answer"),
+];
 
 struct Call {
     operation: Operation,
@@ -67,30 +63,31 @@ struct Call {
 /// Starts the session method `name`. Its params are read now; nothing is sent before the next microtask.
 ///
 /// `answer` takes `{ pending, responses }`, `request` takes `{ method, params }`, and `listen` takes the filter.
-pub fn start(scope: &Scope, name: &str, params: &Js, options: &Js) -> Job {
-    let (operation, method) = operation(name);
-    let job = Job::new(scope, word(method), options);
-    let call = prepare(&job, operation, method, params);
+pub fn start(scope: &Scope, name: &Js, params: &Js, options: Js) -> Job {
+    let known = OPERATIONS.iter().find(|(known, ..)| name.is(known));
+    let (operation, method) = known.map_or((Operation::Raw, ""), |&(_, operation, method)| (operation, method));
+    let served = match operation {
+        Operation::Raw => params.get("method"),
+        Operation::Answer => Resumption::method(params).unwrap_or(word(method).clone()),
+        _ => word(method).clone(),
+    };
+    let (options, inherited) = (Options::new(options), Credentials::of(scope));
+    let own = inherited.under(&options);
+    let job = Job::new(scope, served, options, own.as_ref().unwrap_or(&inherited).clone());
+    job.ticket.set("method", &job.method);
+    let call = own.and_then(|_| prepare(&job, operation, method, params));
     job.run_then(|job| async move { perform(&job, &call?).await }, finish);
     job
 }
 
 fn prepare(job: &Job, operation: Operation, method: &'static str, params: &Js) -> Result<Call> {
-    let scope = job.scope();
-    if matches!(operation, Operation::Raw) {
-        job.set_method(&params.get("method"));
-    }
-    if !scope.closed() {
-        scope.claim_request()?;
-    }
-    job.authorize_as(&scope)?;
+    job.scope.claim_request()?;
     note_trace(job)?;
-    let meta = job.call_option("_meta");
     let (request, resumption) = match operation {
         Operation::Answer => Resumption::read(job, params).map(|(request, from)| (request, Some(from)))?,
-        Operation::Raw => (Request::new(&job.method(), &job.method().to_rust(), &params.get("params"), &meta)?, None),
-        Operation::Listen => (Request::new(word(method), method, &Js::with("notifications", params), &meta)?, None),
-        _ => (Request::new(word(method), method, params, &meta)?, None),
+        Operation::Raw => (Request::of_call(job, &job.method.to_rust(), &params.get("params"))?, None),
+        Operation::Listen => (Request::of_call(job, method, &Js::with("notifications", params))?, None),
+        _ => (Request::of_call(job, method, params)?, None),
     };
     let is_for_task = resumption.as_ref().is_some_and(|from| from.pending.has("taskId"));
     let operation = match operation {
@@ -109,11 +106,11 @@ fn prepare(job: &Job, operation: Operation, method: &'static str, params: &Js) -
 
 /// Asked now, while the caller's span is the active one.
 fn note_trace(job: &Job) -> Result<()> {
-    let source = job.option("trace");
+    let source = job.settings.get(Key::Trace);
     if source.is_present() {
         let given = source.try_apply(NONE, NONE).map_err(|thrown| Kind::Callback.caused("trace threw: %", &thrown))?;
         for key in ["traceparent", "tracestate", "baggage"].into_iter().filter(|key| given.get(key).is_string()) {
-            job.set_trace(&job.trace().merged(&Js::with(key, &given.get(key))));
+            job.log.trace.set(job.log.trace.get().merged(&Js::with(key, &given.get(key))));
         }
     }
     Ok(())
@@ -133,21 +130,20 @@ async fn perform(job: &Job, call: &Call) -> Outcome {
         Operation::Listen => listen::listen(job, request).await,
         Operation::Plain | Operation::Answer | Operation::Raw => {
             let result = tools::converse(job, request, resumption).await?;
-            if request.traits.modern_only && job.link().is_some() {
+            if passed_over(job, request).is_some() {
                 return Err(Kind::Protocol.about("this server's revision has no %", &request.method));
             }
             // Only an extension that the caller declared can define another type of result.
-            let is_open = !result.has("resultType") || job.option("capabilities").has("extensions");
+            let is_open = !result.has("resultType") || job.settings.get(Key::Capabilities).has("extensions");
             if matches!(call.operation, Operation::Raw) && is_open { Ok(result) } else { complete(result) }
         }
     }
 }
 
 fn finish(job: &Job, outcome: Outcome) -> Outcome {
-    job.set_reply_text(NONE);
-    if job.says("method", method::LISTEN) {
-        listen::unsubscribe(job);
-    }
+    // The Rust API keeps a call's job for as long as it has the call.
+    job.log.reply_text.set(Js::none());
+    listen::unsubscribe(job);
     let outcome = outcome.map_err(|failure| {
         negotiate::doubt(job, &failure);
         if [Kind::Timeout, Kind::Aborted, Kind::Closed, Kind::Callback, Kind::Limit]
@@ -157,24 +153,22 @@ fn finish(job: &Job, outcome: Outcome) -> Outcome {
             cancel_request(job, &failure);
             tasks::cancel(job);
         }
-        job.publish(&failure).with("taskId", &Waiting(job.0.clone()).task_id())
+        job.publish(&failure).with("taskId", &job.log.task_id.get())
     });
     job.diagnose("end", || {
         let kind = outcome.as_ref().err().map_or(Js::none(), |failure| failure.get("kind"));
-        Js::with("durationMs", &Js::from_number(now() - job.started())).and("kind", &kind)
+        Js::with("durationMs", &Js::from_number(now() - job.clock.started)).and("kind", &kind)
     });
     outcome
 }
 
 /// A modern server sees the request's stream close. An older one has to be told.
 fn cancel_request(job: &Job, failure: &Failure) {
-    let id = job.request_id();
+    let id = job.log.request_id.get();
     // An HTTP+SSE session ends with the scope's stream.
-    let Some(link) = job.link().filter(|link| id.is_present() && !(link.is_http_sse() && job.scope().closed())) else {
+    let Some(link) = job.link().filter(|link| id.is_present() && !(link.is_http_sse() && job.scope.closed())) else {
         return;
     };
     let params = Js::with("requestId", &id).and("reason", &failure.get("kind"));
-    job.helper("notifications/cancelled").into_farewell().run(|job| async move {
-        stream::notify(&job, &link, "notifications/cancelled", &params).await.map(|()| Js::none())
-    });
+    tell_in_parting(job, CANCELLED, Some(link), notification(CANCELLED, &params));
 }

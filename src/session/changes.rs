@@ -4,7 +4,7 @@ use super::cache;
 use crate::{
     host::{Js, NONE, word},
     scope::{
-        Job, Link,
+        Job, Link, jobs_of,
         limits::{LIST_BYTES, QUEUED_CHANGES},
     },
     wire::method::{LISTS, READ_RESOURCE, RESOURCE_UPDATED, TOOLS},
@@ -14,7 +14,7 @@ use crate::{
 const UNMERGED_SHARE: f64 = 0.1;
 
 record! {
-    /// The fields that a `listen` job has.
+    /// What a `listen` job wants and has heard. It outlives the job, since its loop may lag behind.
     pub struct Listener {
         filter / set_filter: Js,
         accepted / set_accepted: bool,
@@ -26,7 +26,7 @@ record! {
 }
 
 pub fn is_accepted(job: &Job) -> bool {
-    Listener(job.0.clone()).accepted()
+    Listener::of(job).accepted()
 }
 
 pub fn publish(job: &Job, link: Option<&Link>, method: &Js, params: &Js) {
@@ -34,20 +34,24 @@ pub fn publish(job: &Job, link: Option<&Link>, method: &Js, params: &Js) {
         cache::invalidate(job, list.method, NONE);
     }
     if method.is(TOOLS.changed) {
-        job.scope().set_tools(NONE);
+        job.scope.set_tools(NONE);
     } else if method.is(RESOURCE_UPDATED) {
         cache::invalidate(job, READ_RESOURCE, &Js::with("uri", &params.get("uri")));
     }
-    let (change, own) = (Js::with("method", method).and("params", params), Listener(job.0.clone()));
+    let (change, own) = (Js::with("method", method).and("params", params), Listener::of(job));
     if let Some(link) = link {
         // An older server sends every list change to every session, so the filter is applied here.
-        let listeners = link.listeners().items().map(Listener);
-        listeners.filter(|listener| listener.wants(method, params)).for_each(|listener| listener.queue(&change));
-    } else if own.filter().is_present() {
+        for listening in jobs_of(&link.listeners()) {
+            let listener = Listener::of(&listening);
+            if listener.wants(method, params) {
+                listener.queue(&listening, &change);
+            }
+        }
+    } else if own.is_present() {
         if method.is("notifications/subscriptions/acknowledged") {
-            own.accept(&params.get("notifications"));
+            own.accept(job, &params.get("notifications"));
         } else {
-            own.queue(&change);
+            own.queue(job, &change);
         }
     }
 }
@@ -59,13 +63,14 @@ pub fn note_gap(job: &Job) {
 }
 
 impl Listener {
-    pub fn job(&self) -> Job {
-        Job(self.0.clone())
+    /// Absent for any other job.
+    pub fn of(job: &Job) -> Self {
+        Self(job.ticket.listener())
     }
 
     /// `granted` is the part of the filter that the server honours.
-    pub fn accept(&self, granted: &Js) {
-        let (job, filter) = (self.job(), self.filter());
+    pub fn accept(&self, job: &Job, granted: &Js) {
+        let filter = self.filter();
         for key in filter.keys() {
             let (asked, given) = (filter.at(&key), granted.at(&key));
             if (asked.is_true() && !given.is_true()) || asked.len() > given.len() {
@@ -74,7 +79,7 @@ impl Listener {
         }
         if !self.accepted() {
             self.set_accepted(true);
-            job.lift_deadlines();
+            job.clock.lift(&job.options);
             self.ring();
         }
     }
@@ -107,20 +112,20 @@ impl Listener {
         text
     }
 
-    fn queue(&self, change: &Js) {
-        let (job, changes, text) = (self.job(), self.changes(), change.json());
+    fn queue(&self, job: &Job, change: &Js) {
+        let (changes, text) = (self.changes(), change.json());
         let subject = change.get2("params", "uri").or(&change.get2("params", "taskId"));
         let mut key = Js::fill("% %", &change.get("method"), &subject);
         // A loop that keeps up sees every notification. One that falls behind gets the latest about each thing.
-        if changes.contains(&key) && changes.number("size", 0.0) < QUEUED_CHANGES.of(&job) * UNMERGED_SHARE {
+        if changes.contains(&key) && changes.number("size", 0.0) < QUEUED_CHANGES.of(job) * UNMERGED_SHARE {
             key = Js::object();
         }
         self.remove_change(&key);
-        if changes.number("size", 0.0) >= QUEUED_CHANGES.of(&job) {
-            return job.stop(&QUEUED_CHANGES.passed(&job, "too many changes wait for the loop"));
+        if changes.number("size", 0.0) >= QUEUED_CHANGES.of(job) {
+            return job.stop(&QUEUED_CHANGES.passed(job, "too many changes wait for the loop"));
         }
-        if self.queued() + text.len() > LIST_BYTES.of(&job) {
-            return job.stop(&LIST_BYTES.passed(&job, "the changes that wait for the loop are too large"));
+        if self.queued() + text.len() > LIST_BYTES.of(job) {
+            return job.stop(&LIST_BYTES.passed(job, "the changes that wait for the loop are too large"));
         }
         changes.call2("set", &key, &text);
         self.set_queued(self.queued() + text.len());
@@ -128,6 +133,6 @@ impl Listener {
     }
 
     fn ring(&self) {
-        self.job().call_options().call0("onEvent");
+        self.call0("onEvent");
     }
 }

@@ -1,10 +1,10 @@
 //! Ends a scope: stops its work, lets clean-up finish for a moment, and ends the server's session.
 
-use super::handshake::end_session;
+use super::{handshake::end_session, linger::LINGER};
 use crate::{
     error::Kind,
     host::{Js, NONE, Settled, within, word},
-    scope::{Job, Scope},
+    scope::{Credentials, Job, Key, Options, Scope},
 };
 use core::pin::pin;
 
@@ -29,16 +29,17 @@ pub fn close(scope: &Scope) -> Js {
     } else if link.is_none() {
         return Js::none();
     }
-    let job = Job::new(scope, word("DELETE"), NONE).acting_as(link.as_ref().map_or(scope, |link| link)).into_farewell();
-    let context = scope.option("ctx");
+    let has_more_to_say = scope.job_count() > 0.0 && scope.jobs().any(|job| !job.method.is(LINGER));
+    let credentials = Credentials::of(link.as_ref().map_or(scope, |link| link));
+    let job = Job::new(scope, word("DELETE").clone(), Options::default(), credentials).into_farewell();
+    let context = job.settings.get(Key::Ctx);
     if context.is_absent() {
-        job.set_total(BLOCKING_MS);
+        job.clock.limit_to(BLOCKING_MS);
     }
     job.run_then(
         |job| async move {
             if let Some(link) = link {
-                let has_more_to_say = |other: Js| !other.says("method", "release") && !other.same(&job);
-                if job.scope().job_count() > 1.0 && job.scope().jobs().items().any(has_more_to_say) {
+                if has_more_to_say {
                     within(BEFORE_DELETE_MS, pin!(others_done(&job))).await;
                 }
                 let _ = end_session(&job, &link).await;
@@ -48,33 +49,35 @@ pub fn close(scope: &Scope) -> Js {
         },
         |job, outcome| {
             if outcome.is_err() {
-                stop_jobs(&job.scope(), true);
+                stop_jobs(&job.scope, true);
             }
             Ok(Js::none())
         },
     );
     // If the runtime no longer takes work, the caller waits for it after all.
-    if context.is_absent() || context.try_call("waitUntil", &job.promise(), NONE).is_err() {
-        scope.set_closing(&job.promise());
+    if context.is_absent() || context.try_call("waitUntil", &job.ticket.outcome(), NONE).is_err() {
+        scope.set_closing(&job.ticket.outcome());
     }
     scope.closing()
 }
 
 fn stop_jobs(scope: &Scope, farewells_too: bool) {
-    for job in scope.jobs().items().map(Job).filter(|job| farewells_too || !job.farewell()) {
+    for job in scope.jobs().filter(|job| farewells_too || !job.is_farewell.get()) {
         job.stop(&Kind::Closed.because("the session ended before the call did"));
     }
 }
 
 /// A job that ends may start another, to say goodbye.
 async fn others_done(job: &Job) {
-    while job.scope().job_count() > 1.0 {
-        let promises = Js::array();
-        job.scope()
+    while job.scope.job_count() > 1.0 {
+        let outcomes = Js::array();
+        job.scope
             .jobs()
-            .items()
-            .filter(|other| !other.same(job))
-            .for_each(|other| promises.push(&Job(other).promise()));
-        let _ = Settled::new(&Js::global("Promise").call1("allSettled", &promises)).await;
+            .filter(|other| !other.ticket.same(&job.ticket))
+            .for_each(|other| outcomes.push(&other.ticket.outcome()));
+        if outcomes.len() == 0.0 {
+            return;
+        }
+        let _ = Settled::new(&Js::global("Promise").call1("allSettled", &outcomes)).await;
     }
 }

@@ -3,17 +3,18 @@
 use crate::{
     error::{Kind, Result},
     host::{Js, NONE, random, word},
-    scope::{Client, Link, Scope, check_header_value},
-    wire::revision::LEGACY,
+    scope::{Client, Credentials, Key, Link, Options, Scope, check_header_value},
+    wire::{json::is_among, revision::LEGACY},
 };
 
 /// Of `SessionHandle` in js/protocol.ts, which callers store.
 const HANDLE_VERSION: f64 = 1.0;
 
 /// No I/O.
-pub fn open(client: &Client, options: &Js) -> Result<Scope> {
-    let opened = Scope::new(client, options).and_then(|scope| {
-        let handle = options.get("resume");
+pub fn open(client: &Client, options: Js) -> Result<Scope> {
+    let options = Options::new(options);
+    let opened = Scope::new(client, &options).and_then(|scope| {
+        let handle = options.get(Key::Resume);
         if handle.is_present() { resume(&scope, &handle.json().parsed()).map(|()| scope) } else { Ok(scope) }
     });
     opened.map_err(|failure| client.unsent(failure))
@@ -21,7 +22,7 @@ pub fn open(client: &Client, options: &Js) -> Result<Scope> {
 
 fn resume(scope: &Scope, handle: &Js) -> Result<()> {
     let (session_id, revision) = (handle.get("sessionId"), handle.get("protocolVersion"));
-    let is_sound = check_header_value(NONE, &session_id).is_ok() && LEGACY.iter().any(|known| revision.is(known));
+    let is_sound = check_header_value(NONE, &session_id).is_ok() && is_among(&revision, &LEGACY);
     if handle.number("version", 0.0) != HANDLE_VERSION || (session_id.is_present() && !is_sound) {
         return Err(Kind::Usage.because("resume is not a handle from detach()"));
     }
@@ -29,7 +30,7 @@ fn resume(scope: &Scope, handle: &Js) -> Result<()> {
         return Err(Kind::Usage.because("the session handle is for another URL"));
     }
     if session_id.is_present() {
-        let link = Link::new(scope);
+        let link = Link::new(&Credentials::of(scope));
         link.set_session_id(&session_id);
         link.set_revision(&revision);
         link.set_greeting(&handle.get("greeting"));

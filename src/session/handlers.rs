@@ -1,36 +1,41 @@
 //! Runs the caller's handler for something that the server asks, the same on every revision.
 
-use super::request::capabilities;
+use super::introduction::capabilities;
 use crate::{
     error::{Failure, Kind, Result},
     host::{Abort, Js, NONE, awaited, word},
-    scope::{Job, Outcome},
-    wire::envelope::{INVALID_PARAMS, METHOD_NOT_FOUND},
+    scope::{Job, Key, Outcome},
+    wire::{
+        envelope::{INVALID_PARAMS, METHOD_NOT_FOUND},
+        json::is_among,
+    },
 };
 
 pub const ELICIT: &str = "elicitation/create";
-const HANDLERS: [(&str, &str); 3] =
-    [(ELICIT, "onElicit"), ("sampling/createMessage", "onSample"), ("roots/list", "onRoots")];
+const LIST_ROOTS: &str = "roots/list";
+const HANDLERS: [(&str, Key); 3] =
+    [(ELICIT, Key::OnElicit), ("sampling/createMessage", Key::OnSample), (LIST_ROOTS, Key::OnRoots)];
 /// How many things a server may ask of one call at a time.
-const MAX_REQUESTS: f64 = 256.0;
+const MAX_REQUESTS: u32 = 256;
 
-pub fn check_count(requests: f64) -> Result<()> {
+pub fn check_count(requests: u32) -> Result<()> {
     if requests > MAX_REQUESTS {
-        return Err(Kind::Limit.about("the server asks more than % things at once", &Js::from_number(MAX_REQUESTS)));
+        return Err(
+            Kind::Limit.about("the server asks more than % things at once", &Js::from_number(MAX_REQUESTS.into()))
+        );
     }
     Ok(())
 }
 
 /// Whether an older server may have something to send outside a reply.
 pub fn any(job: &Job) -> bool {
-    let settings = job.settings();
-    settings.has("onLog") || HANDLERS.iter().any(|(_, option)| settings.has(option))
+    job.settings.has(Key::OnLog) || HANDLERS.iter().any(|(_, handler)| job.settings.has(*handler))
 }
 
 /// The result to send. A request that we cannot take fails with the JSON-RPC code for it in `answerCode`.
 pub async fn run(job: &Job, method: &Js, params: &Js) -> Outcome {
-    let option = HANDLERS.iter().find(|(name, _)| method.is(name)).map_or("a handler", |(_, option)| option);
-    let handler = job.option(option);
+    let key = HANDLERS.iter().find(|(name, _)| method.is(name)).map(|(_, key)| *key);
+    let (option, handler) = key.map_or(("a handler", Js::none()), |key| (key.name(), job.settings.get(key)));
     if handler.is_absent() {
         return Err(unanswerable(
             Kind::Protocol.about_both("the server asks for %, which needs %", method, word(option)),
@@ -39,7 +44,7 @@ pub async fn run(job: &Job, method: &Js, params: &Js) -> Outcome {
     }
     check(job, method, params)?;
     let (_pause, mut abort) = (job.pause(), Abort::new());
-    let context = Js::with("server", &job.scope().name()).and("signal", &abort.signal);
+    let context = Js::with("server", &job.server_name()).and("signal", &abort.signal);
     let returned = awaited(handler.try_apply(&params.clone().or(&Js::object()), &context)).await;
     abort.disarm();
     let result = returned.and_then(|result| result.try_json()).map_err(|thrown| {
@@ -75,9 +80,13 @@ pub fn check(job: &Job, method: &Js, params: &Js) -> Result<()> {
 /// `result`, which must be our own copy, with a form's defaults filled in. `None` if it is no answer to the request.
 pub fn finish(method: &Js, params: &Js, result: Js) -> Option<Js> {
     let action = result.get("action");
-    if !result.is_object()
-        || (method.is(ELICIT) && !["accept", "decline", "cancel"].iter().any(|known| action.is(known)))
-    {
+    let is_valid = if method.is(ELICIT) {
+        is_among(&action, &["accept", "decline", "cancel"])
+    } else {
+        // 2026-07-28, Roots, "Root": nothing but `file://`.
+        !method.is(LIST_ROOTS) || result.get("roots").items().all(|root| root.get("uri").matches("^file://"))
+    };
+    if !result.is_object() || !is_valid {
         return None;
     }
     let fields = params.get2("requestedSchema", "properties");

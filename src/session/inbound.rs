@@ -1,41 +1,48 @@
 //! Acts on one message from the server.
 
-use super::{answer, changes};
+use super::{answer, changes, introduction::log_level};
 use crate::{
     error::Failure,
     host::{Js, NONE, word},
-    scope::{Job, Link, Outcome},
+    scope::{Era, Job, Key, Link, Outcome},
     transport::same_id,
-    wire::envelope::{Envelope, classify},
+    wire::{
+        envelope::{Envelope, classify},
+        method::CANCELLED,
+    },
 };
+
+const LOG_LEVELS: &str = "debug info notice warning error critical alert emergency";
 
 /// The outcome of the job's request, if `message` settles it.
 ///
 /// `alone` says that the reply can only be about that request, so that an error counts whatever its id.
 pub fn receive(job: &Job, link: Option<&Link>, message: &Js, alone: bool) -> Option<Outcome> {
-    let is_ours = |id: &Js| same_id(id, &job.request_id());
+    let is_ours = |id: &Js| same_id(id, &job.log.request_id.get());
     let outcome = match classify(message) {
         Envelope::Result if is_ours(&message.get("id")) => Ok(message.get("result")),
         Envelope::Error
-            if job.request_id().is_present() && (alone || !message.has("id") || is_ours(&message.get("id"))) =>
+            if job.log.request_id.get().is_present()
+                && (alone || !message.has("id") || is_ours(&message.get("id"))) =>
         {
             Err(Failure::rpc(&message.get("error")))
         }
+        // 2026-07-28, Streamable HTTP, "Sending Messages": a client never sends a response.
+        Envelope::Request if link.is_none() && job.client.era() == Era::Modern => return None,
         Envelope::Request => {
             answer::start(job, link, message);
-            return job.failure().map(Err);
+            return job.check().err().map(Err);
         }
         Envelope::Notification => {
-            let (method, params) = (message.get("method"), message.get("params"));
-            if method.is("notifications/progress") {
-                let token = params.get("progressToken");
-                if job.holds("requestId", &token) || is_ours(&token) {
+            let params = message.get("params");
+            if message.says("method", "notifications/progress") {
+                if is_ours(&params.get("progressToken")) {
                     progress(job, &params);
                 }
-            } else if method.is("notifications/message") {
+            } else if message.says("method", "notifications/message") {
                 log(job, &params);
-            } else if !method.is("notifications/cancelled") {
-                changes::publish(job, link, &method, &params);
+            } else if !message.says("method", CANCELLED) {
+                changes::publish(job, link, &message.get("method"), &params);
             } else if link.is_none() && changes::is_accepted(job) && is_ours(&params.get("requestId")) {
                 // 2026-07-28, Cancellation: the other way for a server to end a subscription.
                 return Some(Ok(Js::with("resultType", word("complete"))));
@@ -43,33 +50,38 @@ pub fn receive(job: &Job, link: Option<&Link>, message: &Js, alone: bool) -> Opt
                 answer::cancel(job, &params.get("requestId"));
             }
             // A callback may have thrown, or fired the caller's signal.
-            return job.failure().map(Err);
+            return job.check().err().map(Err);
         }
         Envelope::Error => {
-            job.set_stray(&Js::with("error", &message.get("error")).and("during", &job.request_id()));
+            job.log.stray.set(Js::with("error", &message.get("error")).and("during", &job.log.request_id.get()));
             return None;
         }
         _ => return None,
     };
-    job.touch();
+    job.clock.touch();
     Some(outcome)
 }
 
 fn progress(job: &Job, params: &Js) {
-    job.touch();
-    let callback = job.get2("options", "onProgress");
-    if callback.is_present() {
+    job.clock.touch();
+    let callback = job.options.get(Key::OnProgress);
+    if job.options.has(Key::OnProgress) {
         job.notify(&callback, &params.pick(["progress", "total", "message"]), NONE);
     }
 }
 
 fn log(job: &Job, params: &Js) {
-    let callback = job.option("onLog");
-    if callback.is_absent() || !params.is_object() {
+    let callback = job.settings.get(Key::OnLog);
+    // Not every server heeds the level. One that we do not know is let through.
+    let severity = |level: &Js| word(LOG_LEVELS).call1("indexOf", level).number_or(-1.0);
+    if callback.is_absent()
+        || !params.is_object()
+        || (0.0..severity(&log_level(job))).contains(&severity(&params.get("level")))
+    {
         return;
     }
-    let context = Js::with("server", &job.scope().name());
-    if job.request_id().is_present() {
+    let context = Js::with("server", &job.server_name());
+    if job.log.request_id.get().is_present() {
         job.notify(&callback, params, &context);
     } else {
         // The message belongs to no call, so a throw has none to fail. It must not end a shared stream.

@@ -2,17 +2,16 @@
 //!
 //! The call acts on them in its own task, so that its callbacks run in its caller's async context.
 
-use super::inbound;
 use crate::{
-    error::Failure,
+    error::{Failure, Result},
     host::{Deferred, Js, NONE, Undo},
-    scope::{Job, Link, Outcome},
+    scope::{Job, Link, Ticket},
     wire::envelope::{Envelope, classify},
 };
 
 record! {
     struct Mailbox {
-        job: Job,
+        ticket: Ticket,
         /// `{ message, text }` or `{ failure }`.
         queue / set_queue: Js,
         bell / set_bell: Deferred,
@@ -36,30 +35,22 @@ impl Inbox {
     pub fn open(job: &Job, link: &Link, id: &Js) -> Option<Self> {
         link.stream()?;
         let (mailbox, inboxes, key) =
-            (Mailbox(Js::with("job", job).and("queue", &Js::array())), link.inboxes(), id.shown());
+            (Mailbox(Js::with("ticket", &job.ticket).and("queue", &Js::array())), link.inboxes(), id.shown());
         inboxes.call2("set", &key, &mailbox);
         Some(Self { mailbox, _unregister: Undo::new(&inboxes, "delete", &key) })
     }
 
-    /// With no inbox this never resolves.
-    pub async fn response(inbox: Option<&Self>, job: &Job, link: Option<&Link>) -> Outcome {
-        let Some(Self { mailbox, .. }) = inbox else { return core::future::pending().await };
-        loop {
-            let items = mailbox.queue().items();
-            mailbox.set_queue(&Js::array());
-            for item in items {
-                if item.has("failure") {
-                    return Err(Failure(item.get("failure")).copy());
-                }
-                job.set_reply_text(&item.get("text"));
-                if let Some(outcome) = inbound::receive(job, link, &item.get("message"), false) {
-                    return outcome;
-                }
-            }
+    /// Waits for `{ message, text }` items, or for the stream's end.
+    pub async fn next(&self) -> impl Iterator<Item = Result<Js>> + use<> {
+        let mailbox = &self.mailbox;
+        if mailbox.queue().len() == 0.0 {
             let bell = Deferred::new();
             mailbox.set_bell(&bell);
             let _ = bell.settled().await;
         }
+        let items = mailbox.queue().items();
+        mailbox.set_queue(&Js::array());
+        items.map(|item| if item.has("failure") { Err(Failure(item.get("failure")).copy()) } else { Ok(item) })
     }
 }
 
@@ -92,5 +83,5 @@ pub fn fail_all(link: &Link, failure: &Failure) {
 
 /// The jobs that wait for a response over `link`.
 pub fn waiting(link: &Link) -> impl Iterator<Item = Job> {
-    link.inboxes().call0("values").items().map(|mailbox| Mailbox(mailbox).job())
+    link.inboxes().call0("values").items().filter_map(|mailbox| Mailbox(mailbox).ticket().job())
 }

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     error::{Failure, Kind, Result},
     host::{Js, NONE, sleep},
-    scope::{Job, Outcome, limits::INPUT_ROUNDS},
+    scope::{Job, Key, Outcome, limits::INPUT_ROUNDS},
 };
 
 /// Of `PendingInput` in js/protocol.ts, which callers store.
@@ -16,22 +16,10 @@ const PENDING_VERSION: f64 = 1.0;
 /// A server that sends state alone is polled at most this slowly.
 const MAX_PACING_STEPS: u32 = 3;
 
-record! {
-    /// The fields that a job has once it was asked for input.
-    struct Rounds {
-        count / set_count: f64 = "rounds",
-    }
-}
-
-/// Whether the job's result depends on more than its request.
-pub fn took_any(job: &Job) -> bool {
-    Rounds(job.0.clone()).count() > 0.0
-}
-
 /// The request that goes on from `asking`, an `input_required` result or a `PendingInput`.
 pub async fn next_request(job: &Job, request: &Request, asking: &Js, given: &Js) -> Result<Request> {
     let (requests, state) = (asking.get("inputRequests"), asking.get("requestState"));
-    let earlier = Rounds(job.0.clone()).count() as u32;
+    let earlier = job.log.input_rounds.get();
     let responses = gather(job, request, &requests, given, &Js::with("requestState", &state)).await?;
     if requests.keys().next().is_none() {
         if state.is_absent() {
@@ -52,7 +40,7 @@ pub async fn next_request(job: &Job, request: &Request, asking: &Js, given: &Js)
 /// A response for each of `requests`, from `given` or else a handler. `context` goes into a `PendingInput`.
 pub async fn gather(job: &Job, request: &Request, requests: &Js, given: &Js, context: &Js) -> Outcome {
     count_round(job, requests)?;
-    if given.is_absent() && job.call_option("deferInput").is_true() {
+    if given.is_absent() && job.options.flag(Key::DeferInput) {
         defer(job, request, requests, context)?;
     }
     let responses = Js::dictionary();
@@ -75,15 +63,14 @@ pub async fn gather(job: &Job, request: &Request, requests: &Js, given: &Js, con
 }
 
 fn count_round(job: &Job, requests: &Js) -> Result<()> {
-    let rounds = Rounds(job.0.clone());
-    rounds.set_count(rounds.count() + 1.0);
-    if rounds.count() > INPUT_ROUNDS.of(job) {
+    job.log.input_rounds.update(|rounds| rounds + 1);
+    if f64::from(job.log.input_rounds.get()) > INPUT_ROUNDS.of(job) {
         return Err(INPUT_ROUNDS.passed(job, "the server keeps asking for input"));
     }
     if requests.is_present() && !requests.is_object() {
         return Err(Kind::Protocol.because("inputRequests is not an object"));
     }
-    handlers::check_count(requests.keys().count() as f64)
+    handlers::check_count(requests.keys().count() as u32)
 }
 
 /// Fails with kind `input` if a person must answer.
@@ -96,7 +83,7 @@ fn defer(job: &Job, request: &Request, requests: &Js, context: &Js) -> Result<()
     if !needs_person {
         return Ok(());
     }
-    let pending = Js::with("version", &Js::from_number(PENDING_VERSION)).and("server", &job.client().fingerprint());
+    let pending = Js::with("version", &Js::from_number(PENDING_VERSION)).and("server", &job.client.fingerprint());
     let pending =
         pending.and("method", &request.method).and("params", &request.params.parsed().and("_meta", &request.meta));
     Err(Kind::Input
@@ -111,21 +98,25 @@ pub struct Resumption {
 }
 
 impl Resumption {
+    /// The method that was interrupted, if `arguments` name one that can be.
+    pub fn method(arguments: &Js) -> Option<Js> {
+        Some(arguments.get2("pending", "method"))
+            .filter(|method| method.matches("^(tools/call|prompts/get|resources/read|tasks/get)$"))
+    }
+
     /// Also returns the request that was interrupted.
     pub fn read(job: &Job, arguments: &Js) -> Result<(Request, Self)> {
         let arguments = object_text(arguments)?.parsed();
         let (pending, given) = (arguments.get("pending"), arguments.get("responses"));
-        let method = pending.get("method");
         if pending.number("version", 0.0) != PENDING_VERSION
-            || !method.matches("^(tools/call|prompts/get|resources/read|tasks/get)$")
+            || Self::method(&arguments).is_none_or(|method| !method.same(&job.method))
         {
             return Err(Kind::Usage.because("this is not the `pending` of an input error"));
         }
-        if !pending.get("server").same(&job.client().fingerprint()) {
+        if !pending.get("server").same(&job.client.fingerprint()) {
             return Err(Kind::Usage.because("the pending input is for another URL"));
         }
-        job.set_method(&method);
-        let request = Request::new(&method, &method.to_rust(), &pending.get("params"), &job.call_option("_meta"))?;
+        let request = Request::of_call(job, &job.method.to_rust(), &pending.get("params"))?;
         Ok((request, Self { pending, responses: Js::global("Object").call2("assign", &Js::dictionary(), &given) }))
     }
 }

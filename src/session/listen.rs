@@ -4,12 +4,12 @@ use super::{
     changes::{Listener, note_gap},
     request::Request,
     round_trip::round_trip,
-    send::send,
+    send::{passed_over, send},
     stream,
 };
 use crate::{
     host::{Js, NONE, Undo},
-    scope::{Job, Link, Outcome},
+    scope::{Job, Link, Outcome, jobs_of},
     wire::method::LISTS,
 };
 
@@ -18,24 +18,25 @@ const STREAM_PATIENCE_MS: f64 = 2000.0;
 const URIS: &str = "resourceSubscriptions";
 
 pub fn prepare(job: &Job, request: &Request) {
-    let listener = Listener(job.0.clone());
+    let listener = Listener(Js::object());
+    job.ticket.set_listener(&listener);
     listener.set_changes(&Js::map());
     listener.set_filter(&request.params.parsed().get("notifications"));
 }
 
 /// Runs until the server ends the subscription.
 pub async fn listen(job: &Job, request: &Request) -> Outcome {
-    let listener = Listener(job.0.clone());
+    let listener = Listener::of(job);
     let mut may_renew = true;
     loop {
         let outcome = send(job, request).await;
-        let Some(link) = job.link().filter(|_| outcome.is_ok()) else {
+        let Some(link) = passed_over(job, request).filter(|_| outcome.is_ok()) else {
             if listener.accepted() {
                 note_gap(job);
             }
             return outcome;
         };
-        let failure = match over_link(&listener, &link).await {
+        let failure = match over_link(job, &listener, &link).await {
             Err(failure) if !listener.accepted() && core::mem::take(&mut may_renew) => failure,
             outcome => return outcome,
         };
@@ -43,21 +44,21 @@ pub async fn listen(job: &Job, request: &Request) -> Outcome {
         if matches!(failure.status(), 400 | 404) {
             let _ = send(job, &Request::of("ping", NONE)).await;
         }
-        if job.scope().link().is_some_and(|current| current.same(&link)) {
+        if job.scope.link().is_some_and(|current| current.same(&link)) {
             return Err(failure);
         }
     }
 }
 
-async fn over_link(listener: &Listener, link: &Link) -> Outcome {
-    let (job, listeners) = (&listener.job(), link.listeners());
-    listeners.call1("add", job);
-    let _leave = Undo::new(&listeners, "delete", job);
-    let reader = stream::shared(job, link);
-    let _sharing = reader.share();
-    stream::surely_opened(job, &reader, STREAM_PATIENCE_MS).await?;
+async fn over_link(job: &Job, listener: &Listener, link: &Link) -> Outcome {
+    let listeners = link.listeners().or(&Js::set_of(NONE));
+    link.set_listeners(&listeners.call1("add", &job.ticket));
+    let _leave = Undo::new(&listeners, "delete", &job.ticket);
+    let stream = stream::shared(job, link);
+    let _sharing = stream.reader().share();
+    stream::surely_opened(job, &stream, STREAM_PATIENCE_MS).await?;
 
-    let (capabilities, filter) = (link.greeting().get("capabilities"), listener.filter());
+    let (capabilities, filter) = (link.capabilities(), listener.filter());
     let granted = Js::with(URIS, &filter.get(URIS));
     for list in LISTS {
         granted.set(list.filter, &granted.get(list.filter).or(&capabilities.get2(list.items, "listChanged")));
@@ -65,20 +66,21 @@ async fn over_link(listener: &Listener, link: &Link) -> Outcome {
     for uri in filter.get(URIS).items() {
         send(job, &Request::of("resources/subscribe", &Js::with("uri", &uri))).await?;
     }
-    listener.accept(&granted);
-    reader.join().await
+    listener.accept(job, &granted);
+    stream.reader().join().await
 }
 
 /// Tells an older server which resources no subscription watches any more.
 pub fn unsubscribe(job: &Job) {
-    let (scope, uris) = (job.scope(), Listener(job.0.clone()).filter().get(URIS));
-    let Some(link) = scope.link().filter(|link| uris.len() > 0.0 && (!scope.closed() || link.detached())) else {
+    let (scope, uris) = (&job.scope, Listener::of(job).filter().get(URIS));
+    let link = if uris.len() > 0.0 { scope.link() } else { None };
+    let Some(link) = link.filter(|link| !scope.closed() || link.detached()) else {
         return;
     };
-    job.helper("resources/unsubscribe").into_farewell().run(|job| async move {
+    job.farewell("resources/unsubscribe").run(|job| async move {
         for uri in uris.items() {
-            let watches = |other: Js| Listener(other).filter().get(URIS).includes(&uri);
-            if !link.listeners().items().any(watches) {
+            let watches = |other: Job| Listener::of(&other).filter().get(URIS).includes(&uri);
+            if !jobs_of(&link.listeners()).any(watches) {
                 round_trip(&job, Some(&link), &Request::of("resources/unsubscribe", &Js::with("uri", &uri))).await?;
             }
         }

@@ -18,7 +18,7 @@ use crate::{
 
 pub async fn cached(job: &Job, list: &'static List, request: &Request) -> Result<Option<Js>> {
     let found = cache::find(job, request, list.items).await?;
-    Ok(found.inspect(|result| learn(job, list, result, tool_notes::is_noteworthy(&job.reply_text()))))
+    Ok(found.inspect(|result| learn(job, list, result, tool_notes::is_noteworthy(&job.log.reply_text.get()))))
 }
 
 pub async fn list(job: &Job, list: &'static List, request: &Request, use_cache: bool) -> Outcome {
@@ -75,7 +75,7 @@ impl Pages {
 
     /// Returns the cursor of the next page, if one is to be fetched. The empty string is a cursor.
     fn add(&mut self, job: &Job, page: Js) -> Outcome {
-        let (items, cursor, text) = (page.get(self.list.items), page.get("nextCursor"), job.reply_text());
+        let (items, cursor, text) = (page.get(self.list.items), page.get("nextCursor"), job.log.reply_text.get());
         // Some servers write an empty list as null. One with no such member is not a list at all.
         let items = if items.is_null() { Js::array() } else { items };
         if !items.is_array() {

@@ -25,14 +25,6 @@ pub enum Route {
     Linked(Link),
 }
 
-record! {
-    /// What a job has learned while negotiating.
-    struct Attempts {
-        /// It has tried a handshake on nothing but a guess, which it does once.
-        guessed / set_guessed: bool,
-    }
-}
-
 pub async fn negotiate(job: &Job, request: &Request) -> Result<Route> {
     // A server that speaks both eras may have been greeted meanwhile. In the older form a tool would start over.
     if request.continues_modern {
@@ -44,7 +36,7 @@ pub async fn negotiate(job: &Job, request: &Request) -> Result<Route> {
     let era = verdict::recall(job).await;
     if era.has_handshake() {
         match handshake::link(job).await {
-            Err(failure) if !job.client().pinned() && contradicts_verdict(&failure) => {
+            Err(failure) if !job.client.pinned() && contradicts_verdict(&failure) => {
                 verdict::remember(job, Era::Unknown)
             }
             linked => return linked.map(|link| linked_for(job, link, verdict::LIFETIME_MS)),
@@ -56,7 +48,7 @@ pub async fn negotiate(job: &Job, request: &Request) -> Result<Route> {
             Ok(Route::Answered(_)) => {}
             // It speaks JSON-RPC and has no handshake, so the modern form is all that is left.
             Err(failure) if matches!(failure.refusal(), Refusal::Answered | Refusal::Ambiguous) => {}
-            Err(_) if job.client().era() == Era::Modern => {}
+            Err(_) if job.client.era() == Era::Modern => {}
             settled => return settled,
         }
     }
@@ -77,7 +69,7 @@ async fn detect(job: &Job, request: &Request, era: Era) -> Result<Route> {
     let had_run = job.may_have_run();
     let outcome = if era == Era::Unsettled {
         // Some older servers never answer what they do not know, so half of the time is kept for a handshake.
-        let outcome = within(job.time_left() / 2.0, pin!(ask_modern(job, request))).await;
+        let outcome = within(job.clock.time_left() / 2.0, pin!(ask_modern(job, request))).await;
         outcome.unwrap_or_else(|| Err(Kind::Timeout.because("no response to server/discover")))
     } else {
         ask_modern(job, request).await
@@ -94,7 +86,7 @@ async fn detect(job: &Job, request: &Request, era: Era) -> Result<Route> {
         Ok(result) => {
             if result.has("resultType") || request.traits.modern_only {
                 verdict::remember(job, Era::Modern);
-            } else if job.client().era() != Era::Modern {
+            } else if job.client.era() != Era::Modern {
                 // An older, stateless server ran it.
                 verdict::remember(job, Era::Legacy);
             }
@@ -102,7 +94,7 @@ async fn detect(job: &Job, request: &Request, era: Era) -> Result<Route> {
         }
         Err(failure) => failure,
     };
-    let client = job.client();
+    let client = &job.client;
     let is_guess = request.traits.safe && client.era() != Era::Modern;
     let falls_back = match failure.refusal() {
         Refusal::Version => {
@@ -133,13 +125,13 @@ async fn detect(job: &Job, request: &Request, era: Era) -> Result<Route> {
             is_the_door
         }
         Refusal::Answered => is_guess && request.traits.modern_only,
-        Refusal::Inconclusive => is_guess && !Attempts(job.0.clone()).guessed(),
+        Refusal::Inconclusive => is_guess && !job.log.has_guessed.get(),
         Refusal::Final => false,
     };
     if !falls_back {
         return Err(failure);
     }
-    Attempts(job.0.clone()).set_guessed(true);
+    job.log.has_guessed.set(true);
     job.remark("fallback", &Js::fill("%; trying initialize", &failure.reason(), NONE));
     // A server that speaks both eras may only have had a bad moment.
     let lifetime = if failure.refusal() == Refusal::Inconclusive { verdict::GUESS_MS } else { verdict::LIFETIME_MS };
@@ -186,7 +178,7 @@ pub async fn draws_the_same(job: &Job, link: Option<&Link>, method: &'static str
 /// After a failed call that proved nothing, has the next one settle the revision with a harmless request.
 pub fn doubt(job: &Job, failure: &Failure) {
     let refusal = failure.refusal();
-    let is_doubtful = match job.client().era() {
+    let is_doubtful = match job.client.era() {
         Era::Unknown => matches!(refusal, Refusal::Inconclusive | Refusal::Answered),
         // How an older server that has replaced a modern one may fail.
         Era::Modern => refusal == Refusal::Inconclusive && !failure.echoed() && matches!(failure.status(), 400..=501),

@@ -2,9 +2,9 @@
 
 use super::{
     cache::{self, Freshness},
-    input::{self, Resumption},
+    input::Resumption,
     request::Request,
-    send::complete,
+    send::{complete, passed_over},
     tools::converse,
 };
 use crate::{
@@ -22,11 +22,11 @@ pub async fn read(job: &Job, request: &Request, items: &'static str, resumption:
     }
     let mut freshness = Freshness::new(job);
     let result = converse(job, request, resumption).await?;
-    if request.traits.modern_only && job.link().is_some() {
+    if passed_over(job, request).is_some() {
         return Ok(result);
     }
     let result = complete(result)?;
-    if is_plain && !input::took_any(job) {
+    if is_plain && job.log.input_rounds.get() == 0 {
         freshness.include(job, &result);
         cache::keep(job, request, &result, &freshness);
     }
@@ -36,7 +36,7 @@ pub async fn read(job: &Job, request: &Request, items: &'static str, resumption:
 /// The same shape on every revision.
 pub async fn discover(job: &Job, request: &Request) -> Outcome {
     let result = read(job, request, "supportedVersions", None).await?;
-    let (revision, result) = match job.link() {
+    let (revision, result) = match passed_over(job, request) {
         Some(link) => (link.revision(), link.greeting().json().parsed()),
         None => (word(MODERN).clone(), result),
     };

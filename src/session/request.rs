@@ -1,14 +1,14 @@
 //! A JSON-RPC request, written once and then dressed for the revision that it goes out in.
 
+use super::introduction;
 use crate::{
     error::{Failure, Kind, Result},
     host::{Js, NONE, word},
-    scope::{Job, Link},
+    scope::{Job, Key, Link},
     transport::Outgoing,
     wire::{
         header::needs_wrapping,
         method::{CALL_TOOL, Method},
-        revision::MODERN,
     },
 };
 
@@ -32,16 +32,18 @@ pub struct Request {
 }
 
 impl Request {
-    /// From what a caller gave. `name` is the text of `method`.
-    pub fn new(method: &Js, name: &str, params: &Js, more_meta: &Js) -> Result<Self> {
-        let copy = Js::global("Object").try_call("assign", &Js::object(), params).map_err(unwritable)?;
+    /// From the params that the caller gave. `name` is the text of the job's method.
+    pub fn of_call(job: &Job, name: &str, params: &Js) -> Result<Self> {
+        let copy = params.try_copy().map_err(unwritable)?;
         let mut meta = Js::none();
-        for layer in [&copy.rare("_meta"), more_meta] {
+        for layer in [copy.rare("_meta"), job.options.get(Key::Meta)] {
             if layer.is_present() {
-                meta = meta.merged(&object_text(layer)?.parsed());
+                meta = meta.merged(&object_text(&layer)?.parsed());
             }
         }
-        copy.set("_meta", NONE);
+        if !copy.holds("_meta", NONE) {
+            copy.remove("_meta");
+        }
         let (traits, arguments) = (Method::named(name), copy.get("arguments"));
         if traits.takes_input
             && arguments.is_present()
@@ -53,7 +55,7 @@ impl Request {
         if let Some(key) = traits.named_by.filter(|_| !subject.is_string()) {
             return Err(Kind::Usage.about("params.% must be a string", word(key)));
         }
-        Ok(Self { meta, ..Self::assemble(method, name, object_text(&copy)?, subject) })
+        Ok(Self { meta, ..Self::assemble(&job.method, name, object_text(&copy)?, subject) })
     }
 
     /// One of our own, whose params are plain data.
@@ -85,12 +87,18 @@ impl Request {
 
     /// With no link it has the modern form.
     pub fn outgoing(&self, job: &Job, link: Option<&Link>, id: &Js) -> Outgoing {
-        let meta = self.full_meta(job, link.is_none(), id);
-        let envelope = envelope(id).and("method", &self.method).and("params", &Js::with("_meta", &meta)).json();
-        // The params' members are spliced in, so that large arguments are not written again.
-        let mut outgoing = Outgoing::post(job, link, envelope.spliced(&self.params));
+        let id_text = if id.is_string() { id.json() } else { id.clone() };
+        let meta = self.meta_text(job, link.is_none(), &id_text);
+        // Put together as text, so that large arguments are not written again.
+        let params = match &meta {
+            Some(meta) => member_text("{\"_meta\":", meta).spliced(&self.params),
+            None => self.params.clone(),
+        };
+        let head =
+            Js::joined([word("{\"jsonrpc\":\"2.0\",\"id\":"), &id_text, word(",\"method\":"), &self.method.json()]);
+        let mut outgoing = Outgoing::post(job, link, Js::joined([&head, word(",\"params\":"), &params, word("}")]));
         outgoing.id = id.clone();
-        outgoing.is_the_call = job.holds("method", &self.method);
+        outgoing.is_the_call = job.method.same(&self.method);
         if link.is_none() {
             if self.mirrored.is_present() {
                 outgoing.headers = outgoing.headers.merged(&self.mirrored);
@@ -103,32 +111,24 @@ impl Request {
         outgoing
     }
 
-    fn full_meta(&self, job: &Job, modern: bool, id: &Js) -> Js {
+    fn meta_text(&self, job: &Job, modern: bool, id_text: &Js) -> Option<Js> {
+        let mut ours = modern.then(|| introduction::modern_meta(job));
         // Progress restarts the clock, so a tool call asks for it even when the caller does not listen.
-        let wants_progress = self.is_tool_call || job.call_option("onProgress").is_present();
-        let trace = job.trace();
-        if !(modern || wants_progress || self.meta.is_present() || trace.is_present()) {
-            return Js::none();
+        if self.is_tool_call || job.options.has(Key::OnProgress) {
+            let token = member_text("{\"progressToken\":", id_text);
+            ours = Some(ours.map_or(token.clone(), |ours| ours.spliced(&token)));
         }
-        let own = if trace.is_present() { trace.merged(&self.meta) } else { self.meta.clone() };
-        let meta = own.merged(&if modern { modern_meta(job) } else { Js::none() });
-        meta.and("progressToken", if wants_progress { id } else { NONE })
+        let trace = job.log.trace.get();
+        if trace.is_absent() && self.meta.is_absent() {
+            return ours;
+        }
+        Some(trace.merged(&self.meta).merged(&ours.unwrap_or_default().parsed()).json())
     }
 }
 
-/// What every modern request says of the client. It is kept with the settings that it is made from.
-fn modern_meta(job: &Job) -> Js {
-    let key = if job.call_option("deferInput").is_true() { "deferringMeta" } else { "modernMeta" };
-    let known = job.get2("settings", key);
-    if known.is_present() {
-        return known;
-    }
-    let meta = Js::with("io.modelcontextprotocol/protocolVersion", word(MODERN))
-        .and("io.modelcontextprotocol/clientInfo", &client_info(job))
-        .and("io.modelcontextprotocol/clientCapabilities", &capabilities(job, true))
-        .and("io.modelcontextprotocol/logLevel", &log_level(job));
-    job.settings().set(key, &meta);
-    meta
+/// The JSON text of an object with one member. `opening` runs to its colon.
+fn member_text(opening: &'static str, value_text: &Js) -> Js {
+    Js::joined([word(opening), value_text, word("}"), word("")])
 }
 
 fn unwritable(thrown: Js) -> Failure {
@@ -140,49 +140,10 @@ pub fn object_text(value: &Js) -> Result<Js> {
     if text.says("0", "{") { Ok(text) } else { Err(Kind::Usage.because("params and _meta must be objects")) }
 }
 
-pub fn envelope(id: &Js) -> Js {
-    Js::with("jsonrpc", word("2.0")).and("id", id)
-}
-
 pub fn header_value(text: &Js) -> Js {
     // An ordinary name need not be copied into wasm to be checked.
     if text.matches(r"^[\w./-]+$") || !needs_wrapping(text.to_rust().as_bytes()) {
         return text.clone();
     }
     Js::fill("=?base64?%?=", &text.base64(), NONE)
-}
-
-pub fn client_info(job: &Job) -> Js {
-    let given = job.option("clientInfo");
-    if given.is_present() {
-        given
-    } else {
-        Js::with("name", word(env!("CARGO_PKG_NAME"))).and("version", word(env!("CARGO_PKG_VERSION")))
-    }
-}
-
-/// Absent when nobody takes log messages.
-pub fn log_level(job: &Job) -> Js {
-    if job.has_option("onLog") { job.option("logLevel").or(word("info")) } else { Js::none() }
-}
-
-/// What the handlers, the provider and the `capabilities` option declare.
-pub fn capabilities(job: &Job, modern: bool) -> Js {
-    let (settings, implied, empty) = (job.settings(), Js::object(), Js::object());
-    if settings.has("onElicit") || (modern && job.call_option("deferInput").is_true()) {
-        implied.set("elicitation", &Js::with("form", &empty).and("url", &empty));
-    }
-    for (handler, capability) in [("onSample", "sampling"), ("onRoots", "roots")] {
-        if settings.has(handler) {
-            implied.set(capability, &empty);
-        }
-    }
-    let given = settings.get("capabilities");
-    let (of_provider, of_caller) = (settings.get2("auth", "extensions"), given.get("extensions"));
-    if !modern && of_provider.is_absent() {
-        return implied.merged(&given);
-    }
-    let extensions =
-        of_provider.merged(&of_caller).and("io.modelcontextprotocol/tasks", if modern { &empty } else { NONE });
-    implied.merged(&given).and("extensions", &extensions)
 }

@@ -1,6 +1,6 @@
 //! One request and its response, in a known revision, with no second try.
 
-use super::{backoff::backoff, inbound, inbox::Inbox, request::Request, stream};
+use super::{backoff::backoff, inbound, inbox::Inbox, linger, request::Request, stream};
 use crate::{
     error::{Failure, Kind},
     host::{Js, sleep, within, word},
@@ -16,17 +16,17 @@ const REFUSAL_WAIT_MS: f64 = 250.0;
 
 /// With no link the request has the modern form.
 pub async fn round_trip(job: &Job, link: Option<&Link>, request: &Request) -> Outcome {
-    if let Some(reader) = link.filter(|link| link.is_http_sse()).and_then(Link::stream) {
+    if let Some(stream) = link.filter(|link| link.is_http_sse()).and_then(Link::stream) {
         // No response could come.
-        reader.check()?;
+        stream.reader().check()?;
     }
-    let id = job.scope().next_id();
-    job.set_link(link);
-    job.set_request_id(&id);
+    let id = job.scope.next_id();
+    job.log.link.set(link.cloned());
+    job.log.request_id.set(id.clone());
     let outgoing = request.outgoing(job, link, &id);
     let inbox = link.and_then(|link| Inbox::open(job, link, &id));
     let mut direct = pin!(post(job, link, &outgoing));
-    let mut relayed = pin!(Inbox::response(inbox.as_ref(), job, link));
+    let mut relayed = pin!(relay(job, link, inbox.as_ref()));
     let mut is_relayed = false;
     let mut outcome = poll_fn(|context| match relayed.as_mut().poll(context) {
         Poll::Pending => direct.as_mut().poll(context),
@@ -42,9 +42,23 @@ pub async fn round_trip(job: &Job, link: Option<&Link>, request: &Request) -> Ou
     }
     // If it was we who gave up, the id stays, so that the server can be told.
     if !matches!(&outcome, Err(failure) if failure.is(Kind::Limit) || job.check().is_err()) {
-        job.set_request_id(&Js::none());
+        job.log.request_id.set(Js::none());
     }
     outcome
+}
+
+/// The response, if it comes over the link's shared stream. With no inbox it never does.
+async fn relay(job: &Job, link: Option<&Link>, inbox: Option<&Inbox>) -> Outcome {
+    let Some(inbox) = inbox else { return core::future::pending().await };
+    loop {
+        for item in inbox.next().await {
+            let item = item?;
+            job.log.reply_text.set(item.get("text"));
+            if let Some(outcome) = inbound::receive(job, link, &item.get("message"), false) {
+                return outcome;
+            }
+        }
+    }
 }
 
 async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
@@ -52,15 +66,15 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
     if let Some(link) = link.filter(|link| !link.has("revision")) {
         let session_id = response.header(SESSION_ID);
         if session_id.len() > 0.0 {
-            job.scope().keep_secret(&session_id);
+            job.scope.keep_secret(&session_id);
             link.set_session_id(&session_id);
         }
     }
-    let mut messages = Messages::new(job, response);
     if link.is_some_and(Link::is_http_sse) {
-        stream::release(job, link, messages);
+        linger::drain(job, response);
         return core::future::pending().await;
     }
+    let mut messages = Messages::new(job, response);
     let (mut resumes, mut previous) = (0, None);
     loop {
         let failure = match messages.next(job).await {
@@ -69,13 +83,13 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
                     continue;
                 };
                 job.check()?;
-                job.set_reply_text(&messages.text);
+                job.log.reply_text.set(core::mem::take(&mut messages.text));
                 let outcome = outcome.map_err(|failure| messages.response.blame(failure));
                 stream::release(job, link, messages);
                 return outcome;
             }
-            Ok(None) if job.stray().holds("during", &outgoing.id) => {
-                messages.response.blame(Failure::rpc(&job.stray().get("error")))
+            Ok(None) if job.log.stray.get().holds("during", &outgoing.id) => {
+                messages.response.blame(Failure::rpc(&job.log.stray.get().get("error")))
             }
             Ok(None) => messages.without_response(),
             Err(failure) => failure,
@@ -90,7 +104,7 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
         messages = loop {
             let delay = events.retry_ms.map_or_else(|| backoff(resumes), f64::from);
             resumes += 1;
-            if resumes > MAX_FRUITLESS_RESUMES || delay >= job.time_left() {
+            if resumes > MAX_FRUITLESS_RESUMES || delay >= job.clock.time_left() {
                 return Err(failure);
             }
             job.remark_retry(word("resuming the stream"), delay);

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     error::{Failure, Kind},
     host::{Js, NONE, sleep},
-    scope::{Era, Job, Link, Outcome},
+    scope::{Era, Job, Key, Link, Outcome},
     wire::revision::Refusal,
 };
 
@@ -22,10 +22,14 @@ const MAX_RETRY_AFTER_MS: f64 = 5000.0;
 /// How long a first call waits for the GET stream that its handlers need.
 const STREAM_PATIENCE_MS: f64 = 500.0;
 
-/// The result. A method that only the modern revision has is not sent to an older server: `job.link()` is then set.
+/// The link to an older server, if `send` found one and so did not send a method that only the modern revision has.
+pub fn passed_over(job: &Job, request: &Request) -> Option<Link> {
+    job.link().filter(|_| request.traits.modern_only)
+}
+
+/// The result, which is absent if the request was `passed_over`.
 pub async fn send(job: &Job, request: &Request) -> Outcome {
-    let is_safe =
-        request.traits.safe || (job.call_option("safeToRepeat").is_true() && request.method.same(&job.method()));
+    let is_safe = request.traits.safe || (job.options.flag(Key::SafeToRepeat) && request.method.same(&job.method));
     let (mut retries, mut first) = (0, None);
     loop {
         let failure = match attempt(job, request).await {
@@ -37,7 +41,7 @@ pub async fn send(job: &Job, request: &Request) -> Outcome {
         if asked_for > MAX_RETRY_AFTER_MS {
             return Err(failure);
         }
-        if f64::from(retries) >= job.option("retries").number_or(DEFAULT_RETRIES) || delay >= job.time_left() {
+        if f64::from(retries) >= job.settings.number(Key::Retries, DEFAULT_RETRIES) || delay >= job.clock.time_left() {
             return Err(first.unwrap_or(failure));
         }
         retries += 1;
@@ -54,20 +58,20 @@ async fn attempt(job: &Job, request: &Request) -> Outcome {
             Route::Answered(result) => return Ok(result),
             Route::Linked(link) => link,
         };
-        job.set_link(Some(&link));
+        job.log.link.set(Some(link.clone()));
         if request.traits.modern_only {
             return Ok(Js::none());
         }
-        let takes_tasks = || link.greeting().get("capabilities").has("tasks");
         // An older session without tasks cannot know this one, so it is the extension's.
-        if request.traits.named_by == Some("taskId") && !takes_tasks() && !job.client().pinned() {
+        if request.traits.named_by == Some("taskId") && !link.capabilities().has("tasks") && !job.client.pinned() {
             return ask_modern(job, request).await;
         }
-        let as_task = (request.needs_task && takes_tasks()).then(|| request.with(&Js::with("task", &Js::object())));
-        if handlers::any(job) && !link.streamless() && !job.farewell() {
-            let reader = stream::shared(job, &link);
-            stream::keep(&reader);
-            stream::opened(job, &reader, STREAM_PATIENCE_MS).await;
+        let as_task =
+            (request.needs_task && runs_tools_as_tasks(&link)).then(|| request.with(&Js::with("task", &Js::object())));
+        if handlers::any(job) && !link.streamless() && !job.is_farewell.get() {
+            let stream = stream::shared(job, &link);
+            stream.reader().keep();
+            stream::opened(job, &stream, STREAM_PATIENCE_MS).await;
         }
         let had_run = job.may_have_run();
         let failure = match round_trip(job, Some(&link), as_task.as_ref().unwrap_or(request)).await {
@@ -84,6 +88,10 @@ async fn attempt(job: &Job, request: &Request) -> Outcome {
             return Err(failure);
         }
     }
+}
+
+pub fn runs_tools_as_tasks(link: &Link) -> bool {
+    link.capabilities().get2("tasks", "requests").get("tools").has("call")
 }
 
 async fn is_session_lost(job: &Job, link: &Link, failure: &Failure) -> bool {
@@ -105,7 +113,7 @@ async fn is_session_lost(job: &Job, link: &Link, failure: &Failure) -> bool {
 
 /// The first call to find a link lost drops it, and the others then share its new handshake.
 fn forget(job: &Job, link: &Link, failure: &Failure) {
-    let scope = job.scope();
+    let scope = &job.scope;
     if scope.link().is_some_and(|current| current.same(link)) {
         scope.set_link(None);
         scope.set_tools(NONE);

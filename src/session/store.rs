@@ -2,7 +2,7 @@
 
 use crate::{
     host::{Js, NONE, Settled, Undo, now, within, word},
-    scope::Job,
+    scope::{Job, Key},
 };
 use core::pin::pin;
 
@@ -30,7 +30,7 @@ impl Entry {
 }
 
 pub fn exists(job: &Job) -> bool {
-    job.has_option("cacheStore")
+    job.settings.has(Key::CacheStore)
 }
 
 /// An entry that has not expired.
@@ -48,14 +48,14 @@ pub fn write(job: &Job, key: &Js, entry: Option<Entry>) {
         return;
     }
     // A flood of notifications must not become a flood of deletions.
-    let (scope, method) = (job.scope(), if entry.is_some() { "put" } else { "delete" });
+    let (scope, method) = (&job.scope, if entry.is_some() { "put" } else { "delete" });
     let (writes, write) = (scope.writes().or(&Js::set_of(NONE)), word(method).clone().plus(key));
     if writes.contains(&write) || writes.number("size", 0.0) >= MAX_WRITES {
         return;
     }
     scope.set_writes(&writes.call1("add", &write));
     let (key, done) = (key.clone(), Undo::new(&writes, "delete", &write));
-    job.helper("cacheStore").into_farewell().run(|job| async move {
+    job.farewell("cacheStore").run(|job| async move {
         let _done = done;
         Ok(ask(&job, method, &key, entry).await)
     });
@@ -65,7 +65,7 @@ pub fn write(job: &Job, key: &Js, entry: Option<Entry>) {
 async fn ask(job: &Job, method: &'static str, key: &Js, entry: Option<Entry>) -> Js {
     let asked = async {
         // The URL and the key may both hold secrets, so the store sees only their digest.
-        let bytes = Js::construct("TextEncoder", NONE).call1("encode", &Js::fill("% %", &job.client().href(), key));
+        let bytes = Js::construct("TextEncoder", NONE).call1("encode", &Js::fill("% %", &job.client.href(), key));
         let digest =
             Settled::new(&Js::global("crypto").get("subtle").try_call("digest", word("SHA-256"), &bytes)?).await?;
         let name = Js::fill(
@@ -73,7 +73,7 @@ async fn ask(job: &Job, method: &'static str, key: &Js, entry: Option<Entry>) ->
             &Js::from_number(FORMAT_VERSION),
             &Js::construct("Uint32Array", &digest).call1("join", word("-")),
         );
-        let (store, arguments) = (job.option("cacheStore"), Js::array());
+        let (store, arguments) = (job.settings.get(Key::CacheStore), Js::array());
         arguments.push(&name);
         if let Some(entry) = entry {
             let seconds = (((entry.expires() - now()) / 1000.0) as u32 + 1).max(MIN_TTL_SECONDS);

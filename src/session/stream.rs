@@ -1,33 +1,19 @@
 //! Streams that no call is reading: an older server's GET stream, and the tail of a reply.
 
-use super::{backoff::backoff, changes, inbound, inbox, request::envelope};
+use super::{backoff::backoff, changes, inbound, inbox, linger};
 use crate::{
     error::{Failure, Kind, Result},
     host::{Deferred, Js, NONE, now, sleep, within, word},
-    scope::{Job, Link, Outcome, check_header_value, url_secrets},
+    scope::{Credentials, Job, Link, Outcome, Stream, check_header_value, url_secrets},
     transport::{self, Messages, Outgoing},
     wire::sse::Parser,
 };
 use core::mem::replace;
 
-/// How long the rest of a reply may take. One that ends by itself leaves its connection fit for the next request.
-const LINGER_MS: f64 = 50.0;
 /// Reconnections in a row, each short-lived, before the GET stream is given up.
 const MAX_RECONNECTS: u32 = 5;
 /// A stream that stays open this long was a healthy one.
 const HEALTHY_MS: f64 = 1000.0;
-
-record! {
-    /// The fields that a job has when it reads a GET stream.
-    struct Reader {
-        /// Resolved when the stream is first open, or has failed for good.
-        opening / set_opening: Deferred,
-        /// An attempt to open it has failed.
-        faltered / set_faltered: bool,
-        /// A call has already waited for that.
-        awaited / set_awaited: bool,
-    }
-}
 
 /// Opens a GET stream, where `previous` left off.
 pub async fn get(job: &Job, link: &Link, previous: Option<&Parser>) -> Result<Messages> {
@@ -51,25 +37,12 @@ pub fn may_pass(failure: &Failure) -> bool {
     failure.retryable() || failure.status() == 409
 }
 
-/// Posts a message that gets no response. Any 2xx accepts it.
-pub async fn tell(job: &Job, link: Option<&Link>, message: &Js) -> Result<()> {
-    let response = transport::send(job, &Outgoing::post(job, link, message.json())).await?;
-    release(job, link, Messages::new(job, response));
-    Ok(())
-}
-
-pub async fn notify(job: &Job, link: &Link, method: &'static str, params: &Js) -> Result<()> {
-    tell(job, Some(link), &envelope(NONE).and("method", word(method)).and("params", params)).await
-}
-
-/// Lets go of a reply, off the caller's path.
-pub fn release(job: &Job, link: Option<&Link>, mut messages: Messages) {
-    if messages.is_spent() {
-        return;
-    }
-    let (lingering, link) = (job.helper("release").into_farewell(), link.cloned());
-    lingering.set_total(LINGER_MS);
-    lingering.run(|job| async move { Err(pump(&job, link.as_ref(), &mut messages).await) });
+/// Lets go of a reply. What follows its response is still acted on.
+pub fn release(job: &Job, link: Option<&Link>, messages: Messages) {
+    linger::read_on(job, messages, |job, mut messages| {
+        let link = link.cloned();
+        async move { Err(pump(&job, link.as_ref(), &mut messages).await) }
+    });
 }
 
 /// Acts on every message. Returns why there are no more.
@@ -88,57 +61,53 @@ async fn pump(job: &Job, link: Option<&Link>, messages: &mut Messages) -> Failur
     }
 }
 
-fn reader_for(job: &Job, link: &Link) -> Job {
-    let reader = job.helper("stream").acting_as(link);
-    reader.lift_deadlines();
-    Reader(reader.0.clone()).set_opening(&Deferred::new());
-    link.set_stream(Some(&reader));
-    reader
+/// Gives the link a stream, and returns the job that is to read it.
+fn reader_for(job: &Job, link: &Link) -> (Job, Stream) {
+    let (reader, stream) = (job.helper_as("stream", Credentials::of(link)), Stream(Js::object()));
+    reader.clock.lift(&reader.options);
+    stream.set_reader(&reader.ticket);
+    stream.set_opening(&Deferred::new());
+    link.set_stream(Some(&stream));
+    link.set_inboxes(&link.inboxes().or(&Js::map()));
+    (reader, stream)
 }
 
-/// The job that reads the link's stream, started if need be. It ends when no job shares it.
-pub fn shared(job: &Job, link: &Link) -> Job {
-    if let Some(reader) = link.stream().filter(|reader| reader.is_joinable() || link.is_http_sse()) {
-        return reader;
+/// The link's stream, opened if need be. It ends when no job shares its reader.
+pub fn shared(job: &Job, link: &Link) -> Stream {
+    if let Some(stream) = link.stream().filter(|stream| stream.reader().is_joinable() || link.is_http_sse()) {
+        return stream;
     }
-    let (reader, link) = (reader_for(job, link), link.clone());
-    reader.run(|reader| keep_reading(reader, link));
-    reader.on_end(&reader.get2("opening", "resolve"));
-    reader
-}
-
-/// Keeps a shared stream until the scope ends.
-pub fn keep(reader: &Job) {
-    reader.set_waiters(f64::INFINITY);
+    let (reader, stream) = reader_for(job, link);
+    reader.run(|reader| keep_reading(reader, link.clone(), stream.clone()));
+    reader.ticket.on_end(&stream.opening().get("resolve"));
+    stream
 }
 
 /// Waits until the stream is open, since what the server sends before that is lost. Some hold back its headers.
-pub async fn opened(job: &Job, reader: &Job, patience_ms: f64) {
-    let reader = Reader(reader.0.clone());
-    if !reader.awaited() {
+pub async fn opened(job: &Job, stream: &Stream, patience_ms: f64) {
+    if !stream.awaited() {
         let _pause = job.pause();
-        within(patience_ms, reader.opening().settled()).await;
-        reader.set_awaited(true);
+        within(patience_ms, stream.opening().settled()).await;
+        stream.set_awaited(true);
     }
 }
 
 /// Like `opened`, but a stream that was refused is waited for until it opens or is given up.
-pub async fn surely_opened(job: &Job, reader: &Job, patience_ms: f64) -> Result<()> {
-    opened(job, reader, patience_ms).await;
-    let fields = Reader(reader.0.clone());
-    if fields.faltered() {
-        let _ = fields.opening().settled().await;
+pub async fn surely_opened(job: &Job, stream: &Stream, patience_ms: f64) -> Result<()> {
+    opened(job, stream, patience_ms).await;
+    if stream.faltered() {
+        let _ = stream.opening().settled().await;
     }
-    reader.check()
+    stream.reader().check()
 }
 
-async fn keep_reading(job: Job, link: Link) -> Outcome {
+async fn keep_reading(job: Job, link: Link, stream: Stream) -> Outcome {
     let (mut previous, mut reconnects) = (None::<Parser>, 0);
     loop {
         let began = now();
         let failure = match get(&job, &link, previous.as_ref()).await {
             Ok(mut messages) => {
-                Reader(job.0.clone()).opening().resolve(NONE);
+                stream.opening().resolve(NONE);
                 let failure = pump(&job, Some(&link), &mut messages).await;
                 let before = replace(&mut previous, messages.events.take());
                 // A server may end each stream early, with a new id and a delay, to be polled.
@@ -152,7 +121,7 @@ async fn keep_reading(job: Job, link: Link) -> Outcome {
                 failure
             }
             Err(failure) => {
-                Reader(job.0.clone()).set_faltered(true);
+                stream.set_faltered(true);
                 failure
             }
         };
@@ -179,15 +148,14 @@ pub async fn connect_http_sse(job: &Job, link: &Link) -> Result<()> {
             None => return Err(messages.without_response()),
         }
     };
-    if !endpoint.has_origin_of(&job.client().url()) {
+    if !endpoint.has_origin_of(&job.client.url()) {
         return Err(Kind::Protocol.about("refused an HTTP+SSE endpoint on another origin: %", &endpoint.get("origin")));
     }
-    url_secrets(&endpoint, &|_, session_id| job.scope().keep_secret(session_id));
+    url_secrets(&endpoint, &|_, session_id| job.scope.keep_secret(session_id));
     link.set_endpoint(&endpoint.get("href"));
-    let (reader, link) = (reader_for(job, link), link.clone());
-    keep(&reader);
-    Reader(reader.0.clone()).set_awaited(true);
-    reader.set_link(Some(&link));
+    let ((reader, stream), link) = (reader_for(job, link), link.clone());
+    stream.set_awaited(true);
+    reader.log.link.set(Some(link.clone()));
     reader.run_then(
         |reader| async move { Err(pump(&reader, Some(&link), &mut messages).await) },
         // Nothing can be resumed, so the session ends with its stream.
@@ -199,5 +167,6 @@ pub async fn connect_http_sse(job: &Job, link: &Link) -> Result<()> {
             outcome
         },
     );
+    reader.ticket.keep();
     Ok(())
 }

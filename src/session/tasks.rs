@@ -11,15 +11,6 @@ use crate::{
 const DEFAULT_POLL_MS: f64 = 1000.0;
 const MIN_POLL_MS: f64 = 20.0;
 
-record! {
-    /// The fields that a job has while it waits for a task.
-    pub struct Waiting {
-        task_id / set_task_id: Js = "taskId",
-        /// The job began the task, and no caller has its id yet.
-        owns_task / set_owns_task: bool = "ownsTask",
-    }
-}
-
 /// The task in the result of a tool call, if there is one.
 pub fn created(job: &Job, result: &Js) -> Option<Js> {
     if job.link().is_some() {
@@ -35,7 +26,7 @@ pub async fn wait(job: &Job, request: &Request, mut task: Js, mut given: Js) -> 
     if !id.is_string() {
         return Err(Kind::Protocol.because("a task has no id"));
     }
-    Waiting(job.0.clone()).set_task_id(&id);
+    job.log.task_id.set(id.clone());
     let (params, answered) = (Js::with("taskId", &id), Js::set_of(NONE));
     let mut is_polled = false;
     let continues_modern = task.has("resultType") || given.is_present();
@@ -48,7 +39,7 @@ pub async fn wait(job: &Job, request: &Request, mut task: Js, mut given: Js) -> 
             // It blocks until the end, and carries the server's requests on its stream.
             method = "tasks/result";
         } else if let Some(outcome) = ending(&task, is_polled) {
-            Waiting(job.0.clone()).set_owns_task(false);
+            job.log.owns_task.set(false);
             return outcome;
         } else {
             let requests = unanswered(&task.get("inputRequests"), &answered);
@@ -104,10 +95,10 @@ fn unanswered(requests: &Js, answered: &Js) -> Js {
 
 /// Cancels the task of a call that gave up.
 pub fn cancel(job: &Job) {
-    let waiting = Waiting(job.0.clone());
-    if waiting.owns_task() && waiting.task_id().is_present() {
-        let params = Js::with("taskId", &waiting.task_id());
+    let task_id = job.log.task_id.get();
+    if job.log.owns_task.get() && task_id.is_present() {
+        let params = Js::with("taskId", &task_id);
         let request = Request { continues_modern: job.link().is_none(), ..Request::of(CANCEL_TASK, &params) };
-        job.helper(CANCEL_TASK).into_farewell().run(|job| async move { fetch(&job, &request).await });
+        job.farewell(CANCEL_TASK).run(|job| async move { fetch(&job, &request).await });
     }
 }

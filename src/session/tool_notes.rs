@@ -3,8 +3,8 @@
 use super::request::{Request, header_value};
 use crate::{
     error::{Kind, Result},
-    host::{Js, NONE, word},
-    scope::{Era, Job},
+    host::{Js, NONE, Rare, word},
+    scope::{Era, Job, Key},
     wire::mirror::{ANNOTATION, mirrors},
 };
 
@@ -16,12 +16,12 @@ const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 record! {
     pub struct Notes {
-        /// Each is a header's name, then the keys that lead to its argument.
-        mirrors / set_mirrors: Js,
+        /// `{ header, path, next }`: a header's name, the keys that lead to its argument, and any further mirror.
+        mirror / set_mirror: Rare,
         /// Why the tool was dropped.
-        fault / set_fault: Js,
+        fault / set_fault: Rare,
         /// As JSON text, kept only for a validator.
-        output_schema / set_output_schema: Js = "outputSchema",
+        output_schema / set_output_schema: Rare = "outputSchema",
         needs_task / set_needs_task: bool = "needsTask",
     }
 }
@@ -33,83 +33,88 @@ pub fn is_noteworthy(text: &Js) -> bool {
 
 /// Takes notes on a whole list, and moves the tools that a modern client must not offer into `dropped`.
 pub fn learn(job: &Job, result: &Js, noteworthy: bool) {
-    let (scope, all) = (job.scope(), Js::map());
+    let (scope, all) = (&job.scope, Js::map());
     scope.set_tools(&all);
-    scope.client().set_tools(&all);
+    job.client.set_tools(&all);
     // That name is ours.
     result.remove("dropped");
-    let validates = job.has_option("validator");
+    let validates = job.settings.has(Key::Validator);
     if !noteworthy && !validates {
         return;
     }
-    let is_modern = result.has("resultType") || scope.client().era() == Era::Modern;
-    let (kept, dropped) = (Js::array(), Js::array());
-    for tool in result.get("tools").items() {
+    let is_modern = result.has("resultType") || job.client.era() == Era::Modern;
+    let (tools, unfit, dropped) = (result.get("tools"), Js::set_of(NONE), Js::array());
+    for tool in tools.items() {
         let (name, notes) = (tool.get("name"), Notes(Js::object()));
-        notes.set_needs_task(tool.get2("execution", "taskSupport").is("required"));
+        if tool.rare("execution").says("taskSupport", "required") {
+            notes.set_needs_task(true);
+        }
         if validates && tool.has("outputSchema") {
             notes.set_output_schema(&tool.get("outputSchema").json().or(word("null")));
         }
-        if noteworthy && is_modern {
-            note_mirrors(&notes, &tool.get("inputSchema"));
-        }
-        all.call2("set", &name, &notes);
-        if !notes.has("fault") {
-            kept.push(&tool);
-        } else {
+        if noteworthy
+            && is_modern
+            && let Err(fault) = note_mirrors(&notes, &tool.get("inputSchema"))
+        {
+            notes.set_fault(&Js::fill("x-mcp-header %", word(fault), NONE));
+            unfit.call1("add", &tool);
             dropped.push(&Js::with("name", &name).and("reason", &notes.fault()));
             job.remark("warning", &Js::fill("dropped tool %: %", &name, &notes.fault()));
         }
+        all.call2("set", &name, &notes);
     }
     if dropped.len() > 0.0 {
+        let kept = Js::array();
+        tools.items().filter(|tool| !unfit.contains(tool)).for_each(|tool| kept.push(&tool));
         result.set("tools", &kept);
         result.set("dropped", &dropped);
     }
 }
 
-fn note_mirrors(notes: &Notes, schema: &Js) {
-    match mirrors(schema) {
-        Ok(found) => {
-            for mirror in found {
-                let all = notes.mirrors().or(&Js::array());
-                notes.set_mirrors(&all);
-                let steps = Js::array();
-                steps.push(&Js::text(&mirror.header));
-                mirror.path.iter().for_each(|key| steps.push(&Js::text(key)));
-                all.push(&steps);
-            }
-        }
-        Err(fault) => notes.set_fault(&Js::fill("x-mcp-header %", word(fault), NONE)),
-    }
+fn note_mirrors(notes: &Notes, schema: &Js) -> core::result::Result<(), &'static str> {
+    mirrors(schema, &mut |header, path| {
+        let steps = Js::array();
+        path.iter().for_each(|key| steps.push(key));
+        notes.set_mirror(&Js::with("header", header).and("path", &steps).and("next", &notes.mirror()));
+    })
 }
 
 /// From this session's own list. Every field is absent if there is none.
 pub fn of(job: &Job, name: &Js) -> Notes {
-    let tools = job.scope().tools();
-    Notes(if tools.is_present() { tools.call1("get", name) } else { tools })
+    Notes::among(&job.scope.tools(), name)
 }
 
-/// The `Mcp-Param-*` headers of a tool call. Another session's list is a fair guess: the server checks them.
-pub fn mirrored(job: &Job, request: &Request) -> Result<Js> {
-    let tools = job.scope().tools().or(&job.client().tools());
-    let mirrors = if tools.is_present() { Notes(tools.call1("get", &request.subject)).mirrors() } else { tools };
-    if mirrors.is_absent() {
-        return Ok(mirrors);
+impl Notes {
+    fn among(tools: &Js, name: &Js) -> Self {
+        Self(if tools.is_present() { tools.call1("get", name) } else { Js::none() })
+    }
+}
+
+/// `request`, a tool call, as its tool must be called. For the headers another session's list is a fair guess, since the
+/// server checks them.
+pub fn apply(job: &Job, request: &mut Request) -> Result<()> {
+    let own = job.scope.tools();
+    let is_listed = own.is_present();
+    let notes = Notes::among(&if is_listed { own } else { job.client.tools() }, &request.subject);
+    (request.needs_task, request.mirrored) = (is_listed && notes.needs_task(), Js::none());
+    let mut mirror = notes.mirror();
+    if mirror.is_absent() {
+        return Ok(());
     }
     // From the text that is sent, so that headers and body cannot differ.
-    let (arguments, headers) = (request.params.parsed().get("arguments"), Js::object());
-    for mirror in mirrors.items() {
-        let value = mirror
-            .items()
-            .skip(1)
-            .fold(arguments.clone(), |object, key| if object.is_object() { object.at(&key) } else { Js::none() });
-        let header = word("mcp-param-").clone().plus(&mirror.get("0").call0("toLowerCase"));
+    let arguments = request.params.parsed().get("arguments");
+    request.mirrored = Js::object();
+    while mirror.is_present() {
+        let step = |object: Js, key| if object.is_object() { object.at(&key) } else { Js::none() };
+        let value = mirror.get("path").items().fold(arguments.clone(), step);
+        let header = word("mcp-param-").clone().plus(&mirror.get("header").call0("toLowerCase"));
         if value.number_or(0.0).abs() > MAX_SAFE_INTEGER {
             return Err(Kind::Usage.about("the argument for header % is outside the safe integers", &header));
         }
         if value.is_string() || value.is_number() || value.is_boolean() {
-            headers.put(&header, &header_value(&value.shown()));
+            request.mirrored.put(&header, &header_value(&value.shown()));
         }
+        mirror = mirror.rare("next");
     }
-    Ok(headers)
+    Ok(())
 }

@@ -4,16 +4,14 @@ use super::{
     input::{self, Resumption},
     lists,
     request::Request,
-    send::{complete, send},
-    store,
-    tasks::{self, Waiting},
-    tool_notes,
+    send::{complete, runs_tools_as_tasks, send},
+    store, tasks, tool_notes,
 };
 use crate::{
-    error::{Kind, Result},
+    error::{Failure, Kind, Result},
     host::{Js, NONE, word},
-    scope::{Job, Outcome},
-    wire::{method::TOOLS, revision::Refusal},
+    scope::{Job, Key, Outcome},
+    wire::{envelope::METHOD_NOT_FOUND, method::TOOLS, revision::Refusal},
 };
 
 /// Sends `request` until the server needs no more input. The result is not checked.
@@ -26,16 +24,15 @@ pub async fn converse(job: &Job, request: &Request, resumption: Option<&Resumpti
             request = input::next_request(job, &request, &result, core::mem::replace(&mut given, NONE)).await?;
         }
         if request.is_tool_call {
-            request.mirrored = tool_notes::mirrored(job, &request)?;
-            request.needs_task = tool_notes::of(job, &request.subject).needs_task();
+            tool_notes::apply(job, &mut request)?;
         }
         result = match send(job, &request).await {
             Ok(result) if request.traits.takes_input && result.says("resultType", "input_required") => result,
-            // The call did not run: it lacked headers that only the tool's schema can tell.
-            Err(failure) if failure.refusal() == Refusal::Headers && core::mem::take(&mut may_relist) => {
+            Err(failure) if lacks_notes(job, &failure) && core::mem::take(&mut may_relist) => {
+                let refused = manner(&request);
                 let listed = lists::list(job, &TOOLS, &Request::of(TOOLS.method, NONE), false).await;
-                let same = |mirrored: Js| mirrored.merged(NONE).json().same(&request.mirrored.merged(NONE).json());
-                if listed.is_err() || same(tool_notes::mirrored(job, &request)?) {
+                tool_notes::apply(job, &mut request)?;
+                if listed.is_err() || manner(&request).same(&refused) {
                     return Err(failure);
                 }
                 Js::none()
@@ -45,9 +42,21 @@ pub async fn converse(job: &Job, request: &Request, resumption: Option<&Resumpti
     }
 }
 
+/// Whether a tool call may have been turned away for want of what only the list can tell: its headers, or that it must
+/// be a task (2025-11-25, Tasks, "Tool-Level Negotiation").
+fn lacks_notes(job: &Job, failure: &Failure) -> bool {
+    failure.refusal() == Refusal::Headers
+        || (failure.code() == METHOD_NOT_FOUND && job.link().is_some_and(|link| runs_tools_as_tasks(&link)))
+}
+
+/// What the notes add to a call, as text to compare.
+fn manner(request: &Request) -> Js {
+    request.mirrored.merged(NONE).json().plus(Js::from_bool(request.needs_task))
+}
+
 /// With `waits` false, a task comes back as `{ task }` and a result as `{ result }`.
 pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>, waits: bool) -> Outcome {
-    if request.is_tool_call && job.scope().tools().is_absent() {
+    if request.is_tool_call && job.scope.tools().is_absent() {
         learn_tools(job).await?;
     }
     let notes = tool_notes::of(job, &request.subject);
@@ -61,7 +70,7 @@ pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>,
             let result = converse(job, request, resumption).await?;
             match tasks::created(job, &result) {
                 Some(task) if waits => {
-                    Waiting(job.0.clone()).set_owns_task(true);
+                    job.log.owns_task.set(true);
                     (task, Js::none())
                 }
                 Some(task) => return Ok(Js::with("task", &task)),
@@ -76,17 +85,17 @@ pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>,
 /// A validator needs this session's list. Otherwise a stored one is taken if it is there, for its mirrors.
 async fn learn_tools(job: &Job) -> Result<()> {
     let request = || Request::of(TOOLS.method, NONE);
-    if job.has_option("validator") {
-        let listing = job.scope().listing().filter(|listing| listing.is_joinable() && listing.acts_as(job));
+    if job.settings.has(Key::Validator) {
+        let listing = job.scope.listing().filter(|listing| listing.is_joinable() && listing.acts_as(job));
         let listing = listing.unwrap_or_else(|| {
             let listing = job.helper(TOOLS.method);
             listing.run(|listing| async move { lists::list(&listing, &TOOLS, &request(), true).await });
-            job.scope().set_listing(Some(&listing));
-            listing
+            job.scope.set_listing(Some(&listing.ticket));
+            listing.ticket.clone()
         });
         listing.join().await?;
-    } else if store::exists(job) && job.client().tools().is_absent() {
-        job.client().set_tools(&Js::map());
+    } else if store::exists(job) && job.client.tools().is_absent() {
+        job.client.set_tools(&Js::map());
         lists::cached(job, &TOOLS, &request()).await?;
     }
     Ok(())
@@ -112,7 +121,8 @@ fn validate(job: &Job, schema: &Js, result: &Js) -> Result<()> {
     let fault = if value.same(NONE) {
         word("it has no structuredContent").clone()
     } else {
-        job.option("validator")
+        job.settings
+            .get(Key::Validator)
             .try_apply(schema, &value)
             .map_err(|thrown| Kind::Callback.caused("the validator threw: %", &thrown))?
     };

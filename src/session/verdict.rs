@@ -13,7 +13,7 @@ pub const GUESS_MS: f64 = 60_000.0;
 const STORE_KEY: &str = "era";
 
 pub async fn recall(job: &Job) -> Era {
-    let client = job.client();
+    let client = &job.client;
     match client.era() {
         Era::Unknown => {}
         known => return known,
@@ -38,7 +38,7 @@ pub fn remember(job: &Job, era: Era) {
 }
 
 pub fn remember_for(job: &Job, era: Era, lifetime_ms: f64) {
-    let client = job.client();
+    let client = &job.client;
     if client.pinned() || client.era() == era {
         return;
     }

@@ -9,19 +9,19 @@ pub async fn send(job: &Job, outgoing: &Outgoing) -> Result<Response> {
     let had_run = job.may_have_run();
     let mut grant = token::current(job).await?;
     // Each cause earns one repeat. Clean-up asks for no new token: nobody is there to sign in.
-    let may_ask = grant.is_some() && !job.farewell();
+    let may_ask = grant.is_some() && !job.is_farewell.get();
     let (mut may_begin, mut may_refresh, mut may_step_up, mut may_sign_again) = (may_ask, may_ask, may_ask, true);
     loop {
         let token = grant.as_ref().map_or(Js::none(), token::Grant::token);
         let response = exchange(job, outgoing, &token).await?;
-        let signs = token.is_present() && job.auth().has("sign");
+        let signs = token.is_present() && job.credentials.auth.has("sign");
         if signs {
-            let scope = job.scope();
+            let scope = &job.scope;
             scope.set_nonce(&response.header("dpop-nonce").or(&scope.nonce()));
         }
         if response.status < 300 {
             if grant.is_some() {
-                job.set_token(&token);
+                job.log.token.set(token);
             }
             return Ok(response);
         }
@@ -39,13 +39,13 @@ pub async fn send(job: &Job, outgoing: &Outgoing) -> Result<Response> {
             }
             return Err(failure);
         }
-        let allowance = match (token.is_absent(), needs_scope && !job.auth().is_function()) {
+        let allowance = match (token.is_absent(), needs_scope && !job.credentials.auth.is_function()) {
             (true, _) => &mut may_begin,
             (_, true) => &mut may_step_up,
             _ => &mut may_refresh,
         };
         if !replace(allowance, false) {
-            let hint = job.auth().get("hint");
+            let hint = job.credentials.auth.get("hint");
             if hint.is_present() && !needs_scope {
                 failure.set_reason(&Js::fill("%: %", &hint, &failure.reason()));
             }

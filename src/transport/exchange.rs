@@ -4,7 +4,7 @@ use super::{Outgoing, token};
 use crate::{
     error::{Failure, Kind, Result, root_cause},
     host::{Abort, Body, Js, NONE, awaited, now, word},
-    scope::{Job, limits::REDIRECTS},
+    scope::{Job, Key, limits::REDIRECTS},
 };
 
 /// Error codes of Node and Bun that are raised before a byte of the request is written.
@@ -14,7 +14,7 @@ const NOT_CONNECTED: &str =
 const NOT_CONNECTED_IN_DENO: &str = "^error sending request .*: client error \\(Connect\\)";
 
 pub struct Response {
-    raw: Js,
+    headers: Js,
     pub status: u16,
     /// After redirects.
     pub url: Js,
@@ -24,7 +24,7 @@ pub struct Response {
 impl Response {
     /// `null` if there is none.
     pub fn header(&self, name: &'static str) -> Js {
-        self.raw.get("headers").call1("get", word(name))
+        self.headers.call1("get", word(name))
     }
 
     pub fn is_event_stream(&self) -> bool {
@@ -33,7 +33,7 @@ impl Response {
 
     /// Adds this response's status.
     pub fn blame(&self, failure: Failure) -> Failure {
-        failure.with("status", &self.raw.get("status"))
+        failure.with("status", &Js::from_number(self.status.into()))
     }
 }
 
@@ -42,7 +42,7 @@ pub async fn exchange(job: &Job, outgoing: &Outgoing, token: &Js) -> Result<Resp
     let mut hops = 0.0;
     loop {
         let credentials = token::headers(job, token, outgoing.verb, &url).await?;
-        let (had_run, began, abort) = (job.may_have_run(), now(), Abort::new());
+        let (had_run, began, abort) = (job.may_have_run(), job.diagnostic_time(), Abort::new());
         job.diagnose("request", || Js::with("httpMethod", word(outgoing.verb)));
         job.check()?;
         job.set_may_have_run(had_run || outgoing.is_the_call);
@@ -55,7 +55,7 @@ pub async fn exchange(job: &Job, outgoing: &Outgoing, token: &Js) -> Result<Resp
         })?;
         let response = accept(raw, url, abort)?;
         job.diagnose("response", || {
-            let details = Js::with("httpMethod", word(outgoing.verb)).and("status", &response.raw.get("status"));
+            let details = Js::with("httpMethod", word(outgoing.verb)).and_number("status", response.status.into());
             details.and_number("durationMs", now() - began)
         });
         if !matches!(response.status, 300..=399) {
@@ -70,11 +70,10 @@ pub async fn exchange(job: &Job, outgoing: &Outgoing, token: &Js) -> Result<Resp
 }
 
 fn fetch(job: &Job, outgoing: &Outgoing, url: &Js, credentials: &Js, signal: &Js) -> core::result::Result<Js, Js> {
-    let headers = credentials.merged(&outgoing.headers);
-    let init = Js::with("method", word(outgoing.verb)).and("headers", &headers);
-    let init = init.and("body", &outgoing.body).and("signal", signal).and("redirect", word("manual"));
-    let mut fetch = job.get2("settings", "fetch");
-    if fetch.is_absent() {
+    let merged = credentials.is_present().then(|| credentials.merged(&outgoing.headers));
+    let init = Js::request_init(outgoing.verb, merged.as_ref().unwrap_or(&outgoing.headers), &outgoing.body, signal);
+    let mut fetch = job.settings.get(Key::Fetch);
+    if !job.settings.has(Key::Fetch) {
         fetch = Js::global("fetch");
         // When a reused connection breaks, Deno sends a string body again, though the tool may have run.
         if outgoing.body.is_present() && Js::global("Deno").is_present() {
@@ -105,7 +104,7 @@ fn accept(raw: Js, url: Js, abort: Abort) -> Result<Response> {
         status => {
             let body = Body::of(&raw, abort)
                 .map_err(|thrown| Kind::Callback.caused("fetch gave an unreadable body: %", &thrown))?;
-            Ok(Response { raw, status, url, body })
+            Ok(Response { headers: raw.get("headers"), status, url, body })
         }
     }
 }

@@ -1,7 +1,7 @@
 //! An HTTP request as the protocol wants it, before credentials are added.
 
 use crate::{
-    host::{Js, NONE, word},
+    host::{Js, word},
     scope::{Job, Link},
     wire::{
         header::{PROTOCOL_VERSION, SESSION_ID},
@@ -24,11 +24,14 @@ impl Outgoing {
     /// With no link it has the modern form.
     pub fn new(job: &Job, link: Option<&Link>, verb: &'static str) -> Self {
         let accept = if verb == "GET" { "text/event-stream" } else { "application/json, text/event-stream" };
-        let revision = link.map_or_else(|| word(MODERN).clone(), Link::revision);
-        let link: &Js = link.map_or(NONE, |link| link);
-        let headers =
-            Js::with("accept", word(accept)).and(PROTOCOL_VERSION, &revision).and(SESSION_ID, &link.get("sessionId"));
-        let url = link.rare("endpoint").or(&job.client().href());
+        let headers = Js::with("accept", word(accept));
+        let (headers, url) = match link {
+            Some(link) => {
+                (headers.and(PROTOCOL_VERSION, &link.revision()).and(SESSION_ID, &link.session_id()), link.endpoint())
+            }
+            None => (headers.and(PROTOCOL_VERSION, word(MODERN)), Js::none()),
+        };
+        let url = if url.is_present() { url } else { job.client.href() };
         Self { verb, url, headers, body: Js::none(), id: Js::none(), is_the_call: false }
     }
 

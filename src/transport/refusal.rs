@@ -32,7 +32,7 @@ pub async fn read(job: &Job, response: Response, id: &Js) -> Failure {
         }
         Some(Js::none())
     };
-    let found = within(BODY_WAIT_MS.min(job.time_left() / 2.0), pin!(search)).await.flatten();
+    let found = within(BODY_WAIT_MS.min(job.clock.time_left() / 2.0), pin!(search)).await.flatten();
     let excerpt = messages.excerpt();
     let failure = match &found {
         Some(error) if error.is_present() => Failure::rpc(error),

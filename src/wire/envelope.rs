@@ -1,22 +1,6 @@
 //! Tells JSON-RPC messages apart, looking at their control fields only.
 
-use alloc::{string::String, vec::Vec};
-
-/// A parsed JSON value. The host parses each message once; Rust reads it where it lies.
-pub trait Json: Sized {
-    /// A member of an object. `null` counts as absent.
-    fn member(&self, key: &'static str) -> Option<Self>;
-    fn has_member(&self, key: &'static str) -> bool {
-        self.member(key).is_some()
-    }
-    fn string(&self) -> Option<String>;
-    /// The members of an object or the items of an array; nothing for any other value.
-    fn entries(&self) -> Vec<(String, Self)>;
-    /// At least those entries that have a member called `key` somewhere inside them.
-    fn entries_around(&self, _key: &'static str) -> Vec<(String, Self)> {
-        self.entries()
-    }
-}
+use super::json::Json;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Envelope {

@@ -20,6 +20,7 @@ pub const LISTEN: &str = "subscriptions/listen";
 pub const GET_TASK: &str = "tasks/get";
 pub const UPDATE_TASK: &str = "tasks/update";
 pub const CANCEL_TASK: &str = "tasks/cancel";
+pub const CANCELLED: &str = "notifications/cancelled";
 
 impl Method {
     pub fn named(name: &str) -> Self {

@@ -5,6 +5,7 @@ pub mod alias;
 pub mod challenge;
 pub mod envelope;
 pub mod header;
+pub mod json;
 pub mod method;
 pub mod mirror;
 pub mod revision;

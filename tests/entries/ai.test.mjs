@@ -6,7 +6,7 @@ import { createTextStreamResponse, generateText, isStepCount, streamText, toText
 import { createClient, createHub } from "mayfly-mcp";
 import { aiTools } from "mayfly-mcp/llm";
 import { startServers } from "../servers/all.mjs";
-import { eventually } from "../servers/fault-control.mjs";
+import { eventually } from "../support/wait.mjs";
 import { ANSWER, mockModel } from "./mock-model.mjs";
 import { PNG, start } from "./weather-server.mjs";
 

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { startServers } from "../servers/all.mjs";
-import { eventually, refusedUrl } from "../servers/fault-control.mjs";
+import { refusedUrl } from "../servers/fault-control.mjs";
+import { eventually } from "../support/wait.mjs";
 import { startWorker } from "../support/workerd.mjs";
 
 const { urls, close } = await startServers(["modern", "stateful", "fault"]);

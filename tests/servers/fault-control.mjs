@@ -2,8 +2,6 @@
 
 import { eventually } from "../support/wait.mjs";
 
-export { eventually } from "../support/wait.mjs";
-
 /** Starts a server that follows `script`, which fault-stage.mjs describes. `origin` is the fault server's. */
 export async function openStage(origin, script = {}) {
   async function control(method, path, body) {

@@ -3,33 +3,51 @@
 //! The host holds every callback, so no Rust closure or waker can outlive a trap or cross between requests.
 
 use super::{Js, Work};
+use crate::host::SingleThreaded;
 use alloc::boxed::Box;
 use core::{
+    cell::Cell,
     pin::Pin,
     task::{Context, Poll, Waker},
 };
 use wasm_bindgen::prelude::*;
 
-// Flags are bytes, which need no shim.
+// Flags are bytes and numbers are signed, which need no shim.
 #[wasm_bindgen(raw_module = "mayfly:driver")]
 extern "C" {
     fn drive(task: *mut Work) -> JsValue;
     fn finish(fulfilled: u8, value: &JsValue);
-    fn watch(promise: &JsValue) -> JsValue;
-    fn progress(watched: &JsValue) -> u8;
-    pub(super) fn hold(action: &JsValue);
-    pub(super) fn release(action: &JsValue, run: u8);
+    fn watch(promise: &JsValue) -> i32;
+    #[wasm_bindgen(js_name = nextWait)]
+    fn next_wait() -> i32;
+    #[wasm_bindgen(js_name = setTimer)]
+    fn host_timer(wait: i32, ms: f64) -> i32;
+    fn hold(action: &JsValue) -> i32;
+    fn release(place: i32, run: u8);
     /// Tells the driver that the current task will run again within `ms`, if its request is still alive.
     #[wasm_bindgen(js_name = extendLease)]
     pub fn extend_lease(ms: f64);
 }
 
+/// Why the current task is being polled.
+struct Wake {
+    wait: Cell<i32>,
+    outcome: Cell<Option<Result<Js, Js>>>,
+}
+
+static WAKE: SingleThreaded<Wake> = SingleThreaded(Wake { wait: Cell::new(0), outcome: Cell::new(None) });
+
 /// The outcome of a promise, or a plain value. It wakes the task that made it.
-pub struct Settled(Js);
+///
+/// The outcome is offered for one poll only. So a task must poll this each time that it runs, and never put it aside
+/// to wait for something else. In return, a poll that finds nothing costs no call to the host.
+pub struct Settled {
+    wait: i32,
+}
 
 impl Settled {
     pub fn new(promise: &Js) -> Self {
-        Self(Js(watch(&promise.0)))
+        Self { wait: watch(promise) }
     }
 }
 
@@ -37,29 +55,53 @@ impl Future for Settled {
     type Output = Result<Js, Js>;
 
     fn poll(self: Pin<&mut Self>, _: &mut Context) -> Poll<Self::Output> {
-        match progress(&self.0.0) {
-            0 => Poll::Pending,
-            1 => Poll::Ready(Ok(self.0.get("value"))),
-            _ => Poll::Ready(Err(self.0.get("value"))),
+        if WAKE.0.wait.get() == self.wait {
+            WAKE.0.outcome.take().map_or(Poll::Pending, Poll::Ready)
+        } else {
+            Poll::Pending
         }
     }
 }
 
-/// Starts `work` on the next microtask, and returns its promise.
-pub fn spawn(work: Work) -> Js {
-    Js(drive(Box::into_raw(Box::new(work))))
+/// Where the driver keeps an action, since a trap runs no destructor.
+pub struct Held(i32);
+
+impl Held {
+    pub fn new(action: Js) -> Self {
+        Self(hold(&action))
+    }
+
+    pub fn release(&self, run: bool) {
+        release(self.0, run.into());
+    }
 }
 
+/// A timer, and the action that clears it.
+pub fn set_timer(ms: f64) -> (Settled, Held) {
+    let wait = next_wait();
+    (Settled { wait }, Held(host_timer(wait, ms)))
+}
+
+/// Starts `work` on the next microtask, and returns its promise. Nobody has to handle its rejection.
+pub fn spawn(work: Work) -> Js {
+    Js::of(drive(Box::into_raw(Box::new(work))))
+}
+
+/// Polls `task`, because its `wait` has ended with `outcome`.
+///
 /// # Safety
 /// `task` came from `spawn`, is not being polled, and has neither finished nor been discarded.
-pub unsafe fn poll(task: *mut Work) {
+pub unsafe fn poll(task: *mut Work, wait: i32, outcome: Result<Js, Js>) {
+    WAKE.0.wait.set(wait);
+    WAKE.0.outcome.set(Some(outcome));
     // SAFETY: as the caller promises.
-    let work = unsafe { &mut *task };
-    if let Poll::Ready(outcome) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+    let polled = unsafe { &mut *task }.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+    WAKE.0.outcome.set(None);
+    if let Poll::Ready(outcome) = polled {
         // SAFETY: `finish` tells the driver not to use `task` again.
         unsafe { discard(task) };
         let (Ok(value) | Err(value)) = &outcome;
-        finish(outcome.is_ok().into(), &value.0);
+        finish(outcome.is_ok().into(), value);
     }
 }
 

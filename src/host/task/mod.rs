@@ -28,7 +28,7 @@ record! {
 
 impl Deferred {
     pub fn new() -> Self {
-        Self(Js(imports::deferred()))
+        Self(Js::of(imports::deferred()))
     }
 
     pub fn resolve(&self, value: &Js) {
@@ -47,20 +47,18 @@ pub async fn awaited(called: Result<Js, Js>) -> Result<Js, Js> {
 
 /// A host function that calls `receiver[method](argument)` and ignores the outcome.
 pub fn later(receiver: &Js, method: &'static str, argument: &Js) -> Js {
-    Js(imports::later(&receiver.0, &word(method).0, &argument.0))
+    Js::of(imports::later(receiver, word(method), argument))
 }
 
-/// A host call that is made when this guard drops. The host holds it too, because a trap runs no destructor.
+/// A host call that is made when this guard drops.
 pub struct Undo {
-    action: Js,
+    action: executor::Held,
     armed: bool,
 }
 
 impl Undo {
     pub fn new(receiver: &Js, method: &'static str, argument: &Js) -> Self {
-        let action = later(receiver, method, argument);
-        executor::hold(&action.0);
-        Self { action, armed: true }
+        Self { action: executor::Held::new(later(receiver, method, argument)), armed: true }
     }
 
     pub fn disarm(&mut self) {
@@ -70,6 +68,12 @@ impl Undo {
 
 impl Drop for Undo {
     fn drop(&mut self) {
-        executor::release(&self.action.0, self.armed.into());
+        self.action.release(self.armed);
     }
+}
+
+/// What a timer settles, and the guard that clears it.
+pub(super) fn set_timer(ms: f64) -> (Settled, Undo) {
+    let (fired, action) = executor::set_timer(ms);
+    (fired, Undo { action, armed: true })
 }

@@ -1,12 +1,11 @@
 //! The Rust API's executor: wasm-bindgen-futures, which the Worker around it already runs on.
 
-use super::{Js, Work};
+use super::{Deferred, Js, Work, later};
 use crate::host::NONE;
 use core::{
     pin::Pin,
     task::{Context, Poll},
 };
-use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
 /// The outcome of a promise, or a plain value.
@@ -14,7 +13,7 @@ pub struct Settled(JsFuture);
 
 impl Settled {
     pub fn new(promise: &Js) -> Self {
-        Self(js_sys::Promise::resolve(&promise.0).into())
+        Self(js_sys::Promise::resolve(&**promise).into())
     }
 }
 
@@ -22,21 +21,38 @@ impl Future for Settled {
     type Output = Result<Js, Js>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Self::Output> {
-        Pin::new(&mut self.0).poll(context).map(|outcome| outcome.map(Js).map_err(Js))
+        Pin::new(&mut self.0).poll(context).map(|outcome| outcome.map(Js::of).map_err(Js::of))
     }
 }
 
-/// Starts `work` on the next microtask, and returns its promise.
+/// The instance belongs to the Worker, so there is no recovery from a trap to prepare for.
+pub struct Held(Js);
+
+impl Held {
+    pub fn new(action: Js) -> Self {
+        Self(action)
+    }
+
+    pub fn release(&self, run: bool) {
+        if run {
+            let _ = self.0.try_apply(NONE, NONE);
+        }
+    }
+}
+
+/// A timer, and the action that clears it.
+pub fn set_timer(ms: f64) -> (Settled, Held) {
+    let (global, fired) = (Js::global("globalThis"), Deferred::new());
+    let timer = global.call2("setTimeout", &fired.get("resolve"), &Js::from_number(ms));
+    (fired.settled(), Held(later(&global, "clearTimeout", &timer)))
+}
+
+/// Starts `work` on the next microtask, and returns its promise. Nobody has to handle its rejection.
 pub fn spawn(work: Work) -> Js {
-    Js(future_to_promise(async { work.await.map(|value| value.0).map_err(|failure| failure.0) }).into())
+    let promise = Js::of(future_to_promise(async { work.await.map(Js::into_value).map_err(Js::into_value) }).into());
+    promise.call1("catch", &Js::global("Boolean"));
+    promise
 }
 
-// The instance belongs to the Worker, so there is no recovery from a trap and no reclaiming to prepare for.
-pub(super) fn hold(_action: &JsValue) {}
+/// Nothing here reclaims the futures of a dropped request.
 pub fn extend_lease(_ms: f64) {}
-
-pub(super) fn release(action: &JsValue, run: u8) {
-    if run != 0 {
-        let _ = Js(action.clone()).try_apply(NONE, NONE);
-    }
-}

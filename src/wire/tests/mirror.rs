@@ -1,7 +1,9 @@
 //! The `x-mcp-header` annotations of an input schema.
 
-use super::{any_json, for_seeds, pick, properties::mirrors_lead_to_their_annotations};
-use crate::wire::mirror::mirrors;
+use super::{
+    any_json, for_seeds, pick,
+    properties::{mirrors_lead_to_their_annotations, mirrors_of},
+};
 use serde_json::{Map, Value, json};
 
 fn annotated(header: impl Into<Value>) -> Value {
@@ -13,7 +15,7 @@ fn holding(property: Value) -> Value {
 }
 
 fn found(schema: &Value) -> Result<Vec<String>, &'static str> {
-    Ok(mirrors(&schema)?.iter().map(|mirror| format!("{}={}", mirror.header, mirror.path.join("."))).collect())
+    Ok(mirrors_of(schema)?.iter().map(|(header, path)| format!("{header}={}", path.join("."))).collect())
 }
 
 #[test]
@@ -76,6 +78,6 @@ fn any_schema_gives_sound_mirrors_or_a_reason() {
     for_seeds(3000, |rng| {
         let words = ["properties", "properties", "x-mcp-header", "type", "string", "items", "default", "a/b"];
         let schema = json!({ "properties": { pick(rng, &words): annotated("A"), "z": any_json(rng, &words, 4) } });
-        assert_eq!(mirrors_lead_to_their_annotations(&schema) > 0, mirrors(&&schema).is_ok());
+        assert_eq!(mirrors_lead_to_their_annotations(&schema) > 0, mirrors_of(&schema).is_ok());
     });
 }

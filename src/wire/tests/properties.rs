@@ -3,8 +3,9 @@
 use crate::wire::{
     alias::{alias, is_changed_name_of, plain_tool},
     challenge::{Part, next_part},
-    envelope::{Envelope, Json, classify},
+    envelope::{Envelope, classify},
     header::{is_token, is_token_byte, needs_wrapping, value_fault},
+    json::{Json, Text},
     mirror::mirrors,
     sse::{EventType, Parser, Piece},
     text::{decimal, whole_characters},
@@ -13,7 +14,21 @@ use serde_json::Value;
 use sse_core::{SseDecoder, SseEvent};
 use std::collections::HashSet;
 
+impl Text for String {
+    fn is(&self, literal: &'static str) -> bool {
+        self == literal
+    }
+}
+
+impl Text for &Value {
+    fn is(&self, literal: &'static str) -> bool {
+        *self == literal
+    }
+}
+
 impl Json for &Value {
+    type Key = String;
+
     fn member(&self, key: &'static str) -> Option<Self> {
         self.get(key).filter(|value| !value.is_null())
     }
@@ -22,13 +37,20 @@ impl Json for &Value {
         self.as_str().map(String::from)
     }
 
-    fn entries(&self) -> Vec<(String, Self)> {
-        match self {
-            Value::Object(members) => members.iter().map(|(key, value)| (key.clone(), value)).collect(),
-            Value::Array(items) => items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
-            _ => Vec::new(),
-        }
+    fn list(&self) -> Option<impl Iterator<Item = Self>> {
+        self.as_array().map(|items| items.iter())
     }
+
+    fn entries_around(&self, _: &'static str) -> impl Iterator<Item = (String, Self)> {
+        let members = self.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value));
+        members.chain(self.list().into_iter().flatten().enumerate().map(|(index, item)| (index.to_string(), item)))
+    }
+}
+
+/// Each header, with the keys that lead to its argument.
+pub fn mirrors_of(schema: &Value) -> Result<Vec<(String, Vec<String>)>, &'static str> {
+    let mut found = Vec::new();
+    mirrors(&schema, &mut |header, path| found.push((header.string().unwrap(), path.to_vec()))).map(|()| found)
 }
 
 /// An event's type, its data, and the last id once it is whole.
@@ -132,13 +154,13 @@ pub fn only_a_reply_is_taken_for_one(message: &Value) {
 
 /// Returns how many there are.
 pub fn mirrors_lead_to_their_annotations(schema: &Value) -> usize {
-    let (found, mut names) = (mirrors(&schema).unwrap_or_default(), HashSet::new());
-    for mirror in &found {
-        let property = mirror.path.iter().fold(schema, |schema, key| {
+    let (found, mut names) = (mirrors_of(schema).unwrap_or_default(), HashSet::new());
+    for (header, path) in &found {
+        let property = path.iter().fold(schema, |schema, key| {
             schema["properties"].pointer(&format!("/{}", key.replace('~', "~0").replace('/', "~1"))).unwrap()
         });
-        assert!(!mirror.path.is_empty() && property["x-mcp-header"] == *mirror.header);
-        assert!(is_token(&mirror.header) && names.insert(mirror.header.to_lowercase()));
+        assert!(!path.is_empty() && property["x-mcp-header"] == *header);
+        assert!(is_token(header) && names.insert(header.to_lowercase()));
     }
     found.len()
 }

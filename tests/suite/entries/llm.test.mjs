@@ -3,7 +3,7 @@
 import { createClient, createHub } from "mayfly-mcp";
 import { anthropicTools, openAiChatTools, openAiTools } from "mayfly-mcp/llm";
 import { assert, servers, test } from "../../support/portable.mjs";
-import { giving, listing, namedTea, withStage } from "./stage.mjs";
+import { giving, listing, withStage } from "./stage.mjs";
 
 const use = (name, input = {}, id = name) => ({ type: "tool_use", id, name, input });
 const text = (text) => ({ type: "text", text });
@@ -210,7 +210,7 @@ test("errors name the server, of a session or of a hub's tool", () =>
       await run(calls, { onError: (error) => failures.push(error) });
       return failures.map(({ server }) => server);
     }
-    const alone = await createClient({ url }).session((mcp) => serversInErrors(namedTea(mcp), ["a", "unknown"]));
+    const alone = await createClient({ url, name: "tea" }).session((mcp) => serversInErrors(mcp, ["a", "unknown"]));
     assert.deepEqual(alone, ["tea", "tea", "tea"]);
     assert.deepEqual(await createHub({ shop: { url } }).session((mcp) => serversInErrors(mcp, ["shop__a"])), ["shop"]);
   }));

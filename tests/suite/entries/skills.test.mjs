@@ -3,7 +3,7 @@
 import { createClient } from "mayfly-mcp";
 import { getSkill, listSkills, readSkill, readSkillFile } from "mayfly-mcp/skills";
 import { assert, test } from "../../support/portable.mjs";
-import { giving, namedTea, withStage } from "./stage.mjs";
+import { giving, withStage } from "./stage.mjs";
 
 const uri = "skill://tea/SKILL.md";
 const TEXT = "---\nname: tea\ndescription: Brews\n---\nSteep.";
@@ -20,7 +20,7 @@ async function entryFor(text) {
 const serving = (text, conditions) =>
   giving("resources/read", { contents: [{ uri, text }], ttlMs: 60_000, cacheScope: "public" }, conditions);
 const session = (rules, body) =>
-  withStage(rules, (url, stage) => createClient({ url }).session((mcp) => body(mcp, stage)));
+  withStage(rules, (url, stage) => createClient({ url, name: "tea" }).session((mcp) => body(mcp, stage)));
 
 test("a file that is not the entry's is never handed over", async () => {
   const skill = await entryFor(TEXT);
@@ -140,8 +140,7 @@ test("a uri cannot fake its directory's name with a fragment, or be of any lengt
 });
 
 test("errors name the server and the method", () =>
-  session([serving(`${TEXT}!`), giving("skills/list", {})], async (unnamed) => {
-    const mcp = namedTea(unnamed);
+  session([serving(`${TEXT}!`), giving("skills/list", {})], async (mcp) => {
     const server = "tea";
     await assert.rejects(readSkill(mcp, await entryFor(TEXT)), {
       kind: "validation",

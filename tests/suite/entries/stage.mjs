@@ -21,6 +21,3 @@ export async function withStage(rules, body) {
     await stage.close();
   }
 }
-
-/** A session as the optional entries see it when its server is named "tea". */
-export const namedTea = (mcp) => ({ ...mcp, [Symbol.for("mayfly-mcp.server")]: "tea" });

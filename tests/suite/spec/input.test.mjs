@@ -170,3 +170,39 @@ test("a request that an older server takes back is stopped and not answered, and
     ["first", "second", "third"],
   );
 });
+
+/** A reply that streams `messages`, and then the result. */
+const streaming =
+  (...messages) =>
+  ({ id }) => {
+    const stream = eventStream();
+    [...messages, { id, result: { resultType: "complete", content: RAN } }].forEach((each) => stream.send(each));
+    stream.end();
+    return stream.response;
+  };
+
+test("a request on a 2026 stream gets no answer, and reaches no handler", async () => {
+  const fetch = memoryFetch(streaming({ id: 7, method: "ping" }, { id: 8, ...elicit(FORM) }));
+  let asked = 0;
+  await modernClient(fetch, { onElicit: () => (asked++, FILLED) }).session(async (mcp) => {
+    // The second call gives the first one's answers time to go out.
+    for (let calls = 0; calls < 2; calls++) assertRan(await callEcho(mcp));
+  });
+  assert.deepEqual([asked, fetch.sent("answer")], [0, []]);
+});
+
+test("onLog gets nothing below logLevel, even from a server that ignores it", async () => {
+  const levels = ["debug", "warning", "error", "emergency", "unheard-of"];
+  const logs = levels.map((level) => ({ method: "notifications/message", params: { level, data: "" } }));
+  const heard = [];
+  const options = { logLevel: "error", onLog: ({ level }) => heard.push(level) };
+  await modernClient(memoryFetch(streaming(...logs)), options).session(callEcho);
+  assert.deepEqual(heard, levels.slice(2));
+});
+
+test("a root that is no file:// URI is not exposed", async () => {
+  const fetch = memoryFetch(inTurn(asking({ method: "roots/list" }), { content: RAN }));
+  const onRoots = () => ({ roots: [{ uri: "file:///notes" }, { uri: "https://intranet.invalid/" }] });
+  await assert.rejects(modernClient(fetch, { onRoots }).session(callEcho), { kind: "callback", message: /onRoots/ });
+  assert.equal(fetch.requests.length, 1);
+});

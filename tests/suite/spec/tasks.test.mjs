@@ -1,6 +1,6 @@
 // Tasks: the extension of 2026, and the experimental form of 2025-11-25.
 
-import { inTurn, memoryFetch, olderFetch, resultFor } from "../../servers/memory.mjs";
+import { eventStream, inTurn, memoryFetch, olderFetch, resultFor } from "../../servers/memory.mjs";
 import { assertRan, callEcho, ECHO, listTools, RAN } from "../../support/calls.mjs";
 import { modernClient, olderClient } from "../../support/memory-client.mjs";
 import { assert, test } from "../../support/portable.mjs";
@@ -130,6 +130,7 @@ table(
     optional: [{ taskSupport: "optional" }, []],
     forbidden: [{ taskSupport: "forbidden" }, []],
     "required, by a server without tasks": [{ capabilities: {} }, []],
+    "required, by a server with no tasks for tools": [{ capabilities: { tasks: { list: {} } } }, []],
   },
   async ([script, expected]) => {
     const fetch = olderTaskFetch(script);
@@ -137,3 +138,33 @@ table(
     assert.deepEqual(trailOf(fetch), [...HANDSHAKE, "tools/list", "tools/call", ...expected, "DELETE"]);
   },
 );
+
+table(
+  "a 2025 tool that is unknown to the server as a plain call is looked up, and sent again only if it must be a task",
+  { required: ["required", ["tools/call", ...AS_TASK]], optional: ["optional", []] },
+  async ([taskSupport, expected]) => {
+    const server = olderTaskFetch({ taskSupport });
+    const fetch = memoryFetch((message, init, url) =>
+      message?.method === "tools/call" && !message.params.task
+        ? Response.json({ jsonrpc: "2.0", id: message.id, error: { code: -32601, message: "Not like this" } })
+        : server(url, init),
+    );
+    const call = olderClient(fetch).session(callEcho);
+    await (expected.length ? call.then(assertRan) : assert.rejects(call, { kind: "rpc", code: -32601 }));
+    assert.deepEqual(trailOf(fetch), [...HANDSHAKE, "tools/call", "tools/list", ...expected, "DELETE"]);
+  },
+);
+
+test("an answer within a 2025 task names that task", async () => {
+  const _meta = { "io.modelcontextprotocol/related-task": { taskId: "T" } };
+  const stream = eventStream();
+  const fetch = olderFetch((message) => {
+    if (message.id === "question")
+      stream.send({ id: fetch.sent("tools/call")[0].message.id, result: { content: RAN } });
+    if (message.method !== "tools/call") return undefined;
+    stream.send({ id: "question", ...QUESTION, params: { ...FORM, _meta } });
+    return stream.response;
+  });
+  assertRan(await olderClient(fetch, { onElicit: () => ({ ...FILLED, _meta: { own: 1 } }) }).session(callEcho));
+  assert.deepEqual(fetch.sent("answer")[0].message.result._meta, { own: 1, ..._meta });
+});

@@ -1,0 +1,45 @@
+//! A ticket: how the host, and so a scope or the facade, refers to a job. It stays good after the job and after a trap.
+
+use crate::{
+    error::{Failure, Result},
+    host::{Deferred, Js, Rare, Settled},
+};
+
+record! {
+    /// js/wasm.d.ts declares what the facade reads.
+    pub struct Ticket {
+        /// The job's place among those that run.
+        place / set_place: f64,
+        /// The promise of the job's result or failure.
+        outcome / set_outcome: Js,
+        /// Why the job was stopped, if it was.
+        failure / set_failure: Option<Failure>,
+        /// Of a `listen` job.
+        listener / set_listener: Rare,
+    }
+}
+
+impl Ticket {
+    /// It is a `Deferred` too: resolved with a failure to stop the job, or rejected with what an async callback threw.
+    pub(super) fn new() -> Self {
+        Self(Deferred::new().0)
+    }
+
+    pub(super) fn stop_signal(&self) -> Settled {
+        Settled::new(&self.get("promise"))
+    }
+
+    /// A host function that stops the job with the failure that it is given.
+    pub fn stopper(&self) -> Js {
+        self.get("resolve")
+    }
+
+    /// Has the host call `callback` once the job is over.
+    pub fn on_end(&self, callback: &Js) {
+        self.outcome().call2("then", callback, callback);
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.failure().map_or(Ok(()), |failure| Err(failure.copy()))
+    }
+}
