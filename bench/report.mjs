@@ -5,6 +5,7 @@ export const CLIENTS = {
   official: "@modelcontextprotocol/client",
   "ai-sdk": "@ai-sdk/mcp",
   floor: "Floor",
+  "guarded-floor": "Guarded floor",
 };
 
 const digits = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });

@@ -9,7 +9,7 @@ import { benchFile, HOSTS } from "./hosts.mjs";
 import { medians, warmSampler } from "./measure.mjs";
 import { bestPeer, cell, CLIENTS, comparison, duration, quantity, table, times } from "./report.mjs";
 import { MAX_WORKER_BYTES, workerSize } from "./size.mjs";
-import { FIRST_RESULT, TABLE, WIDE } from "./workloads.mjs";
+import { FIRST_RESULT, TABLE, USUAL_CLIENTS, WIDE } from "./workloads.mjs";
 
 const PARTS = {
   table: ["cold", ...Object.keys(TABLE), "first-result", "memory", "size"],
@@ -46,7 +46,7 @@ const isWanted = (name) => settings.only.includes(name);
 const wanted = (workloads) => Object.entries(workloads).filter(([name]) => isWanted(name));
 
 /** One value for each chosen client that can do the work, made one after another. */
-async function byClient(make, able = settings.client) {
+async function byClient(make, able = USUAL_CLIENTS) {
   const values = {};
   for (const client of settings.client) if (able.includes(client)) values[client] = await make(client);
   return values;

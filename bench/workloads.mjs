@@ -50,20 +50,35 @@ function progress(create, total) {
   });
 }
 
+/** Those that do a workload which names none. */
+export const USUAL_CLIENTS = ["mayfly", "official", "ai-sdk", "floor"];
+const WITH_GUARDED_FLOOR = [...USUAL_CLIENTS, "guarded-floor"];
 const WITH_PROGRESS = ["mayfly", "official", "floor"];
 
 /** A target is `faster` times the best peer's speed, or at most `overFloor` times the floor's time. */
 export const TABLE = {
-  "session-2026": { title: "A session with one small call, 2026 server", faster: 3, prepare: sessions({ era: 2026 }) },
-  "session-2025": { title: "The same, 2025 server", faster: 2, prepare: sessions({ era: 2025 }) },
+  "session-2026": {
+    title: "A session with one small call, 2026 server",
+    faster: 3,
+    clients: WITH_GUARDED_FLOOR,
+    prepare: sessions({ era: 2026 }),
+  },
+  "session-2025": {
+    title: "The same, 2025 server",
+    faster: 2,
+    clients: WITH_GUARDED_FLOOR,
+    prepare: sessions({ era: 2025 }),
+  },
   "session-2025-stateful": {
     title: "The same, 2025 server with a session id to delete",
     faster: 2,
+    clients: WITH_GUARDED_FLOOR,
     prepare: sessions({ era: 2025, stateful: true }),
   },
   call: {
     title: "A further small call",
     faster: 2,
+    clients: WITH_GUARDED_FLOOR,
     prepare: (create) => inOneSession(create, data.adding(), smallCall),
   },
   list: { title: "A list of 500 tools", faster: 1.7, prepare: (create) => list(create, data.toolsOf(500)) },

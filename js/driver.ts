@@ -19,7 +19,7 @@ interface Task {
   promise: Promise<unknown>;
   resolve(value: unknown): void;
   reject(failure: unknown): void;
-  /** How many promises and timers it has waited for, which numbers them. */
+  /** How many promises it has waited for, which numbers them. */
   waits: number;
   /** When its deadline timer is due. A task that is still here long after has lost its request. */
   lease: number;
@@ -29,6 +29,8 @@ interface Task {
   owed?: Action[];
 }
 
+/** After this many promises a task's numbers begin again, but for the first: a job waits for its stop signal throughout. */
+const MAX_WAITS = 1e9;
 const SWEEP_INTERVAL_MS = 1000;
 /** For a task that has yet to set its deadline timer. */
 const FIRST_LEASE_MS = 60_000;
@@ -156,11 +158,9 @@ export function finish(fulfilled: number, value: unknown) {
   else fail(current, value);
 }
 
-export const nextWait = () => (current.waits = (current.waits + 1) | 0);
-
 export function watch(promise: unknown): number {
   const task = current;
-  const wait = nextWait();
+  const wait = (task.waits = task.waits < MAX_WAITS ? task.waits + 1 : 2);
   Promise.resolve(promise).then(
     (value) => run(task, wait, true, value),
     (thrown) => run(task, wait, false, thrown),
@@ -168,11 +168,12 @@ export function watch(promise: unknown): number {
   return wait;
 }
 
-export function setTimer(wait: number, ms: number): number {
+export function setTimer(ms: number): number {
   const task = current;
   try {
-    const timer = setTimeout(() => run(task, wait, true), ms);
-    return hold(() => clearTimeout(timer));
+    const timer = setTimeout(() => run(task, ~place, true), ms);
+    const place: number = hold(() => clearTimeout(timer));
+    return place;
   } catch {
     // Workers has no timers at module scope. It has no `fetch` there either, which is the failure to report.
     return hold(ignore);

@@ -24,33 +24,45 @@ async function readEvents(response, onProgress) {
   }
 }
 
-export function create({ url, fetch = globalThis.fetch, era = 2026 }) {
-  const headers = { "content-type": "application/json", accept: "application/json, text/event-stream" };
-  const post = (message) =>
-    fetch(url, { method: "POST", headers, body: JSON.stringify({ jsonrpc: "2.0", ...message }) });
+/** `exchange(fetch, url, init, read)` makes one request and returns `read(response)`. `textOf` reads a whole body. */
+export const floorWith =
+  (exchange, textOf) =>
+  ({ url, fetch = globalThis.fetch, era = 2026 }) => {
+    const headers = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+    const post = (message, read) =>
+      exchange(fetch, url, { method: "POST", headers, body: JSON.stringify({ jsonrpc: "2.0", ...message }) }, read);
 
-  async function request(method, params, onProgress) {
-    const _meta = era === 2026 ? (onProgress ? { ...META, progressToken: 1 } : META) : undefined;
-    const response = await post({ id: 1, method, params: { ...params, _meta } });
-    if (response.headers.get("content-type") === "text/event-stream") return readEvents(response, onProgress);
-    return JSON.parse(await response.text()).result;
-  }
+    function request(method, params, onProgress) {
+      const _meta = era === 2026 ? (onProgress ? { ...META, progressToken: 1 } : META) : undefined;
+      return post({ id: 1, method, params: { ...params, _meta } }, async (response) =>
+        response.headers.get("content-type") === "text/event-stream"
+          ? readEvents(response, onProgress)
+          : JSON.parse(await textOf(response)).result,
+      );
+    }
 
-  async function list(cursor) {
-    const { tools, nextCursor } = await request("tools/list", { cursor });
-    return nextCursor ? tools.concat(await list(nextCursor)) : tools;
-  }
+    async function list(cursor) {
+      const { tools, nextCursor } = await request("tools/list", { cursor });
+      return nextCursor ? tools.concat(await list(nextCursor)) : tools;
+    }
 
-  const mcp = { call: (params, onProgress) => request("tools/call", params, onProgress), list };
-  return {
-    async session(body) {
-      if (era === 2026) return body(mcp);
-      const hello = await post({ id: 0, method: "initialize", params: HELLO });
-      JSON.parse(await hello.text());
-      await post({ method: "notifications/initialized" });
-      const value = await body(mcp);
-      if (hello.headers.has("mcp-session-id")) await fetch(url, { method: "DELETE" });
-      return value;
-    },
+    const mcp = { call: (params, onProgress) => request("tools/call", params, onProgress), list };
+    return {
+      async session(body) {
+        if (era === 2026) return body(mcp);
+        const hasId = await post({ id: 0, method: "initialize", params: HELLO }, async (response) => {
+          JSON.parse(await textOf(response));
+          return response.headers.has("mcp-session-id");
+        });
+        await post({ method: "notifications/initialized" });
+        const value = await body(mcp);
+        if (hasId) await exchange(fetch, url, { method: "DELETE" });
+        return value;
+      },
+    };
   };
-}
+
+export const create = floorWith(
+  (fetch, url, init, read) => fetch(url, init).then(read),
+  (response) => response.text(),
+);

@@ -124,7 +124,7 @@ impl Running {
         // A tool's failure need not have the shape of its success.
         let without_content = |error| {
             let bare = value.get("isError").is_true().then(|| value.merged(NONE));
-            bare.inspect(|bare| bare.remove("structuredContent")).and_then(|bare| from_js(&bare).ok()).ok_or(error)
+            bare.inspect(|bare| drop(bare.take("structuredContent"))).and_then(|bare| from_js(&bare).ok()).ok_or(error)
         };
         from_js(value).or_else(without_content).map_err(|error| {
             let failure =

@@ -105,11 +105,20 @@ export const keys = (value) => (isContainer(value) ? Object.keys(value) : []);
 /** Past the depth at which Rust gives up, the answer is yes. */
 function mentions(value, key, depth) {
   if (!isContainer(value)) return false;
-  for (const name in value) if (name === key || depth > MAX_DEPTH || mentions(value[name], key, depth + 1)) return true;
+  if (depth > MAX_DEPTH) return true;
+  if (Array.isArray(value)) {
+    for (const inner of value) if (mentions(inner, key, depth + 1)) return true;
+  } else {
+    for (const name in value) if (name === key || mentions(value[name], key, depth + 1)) return true;
+  }
   return false;
 }
 
-export const keysAround = (object, key) => keys(object).filter((name) => mentions(object[name], key, 0));
+export function keysAround(object, key) {
+  const found = [];
+  if (isContainer(object)) for (const name in object) if (mentions(object[name], key, 0)) found.push(name);
+  return found;
+}
 
 export const merged = (a, b) => ({ ...a, ...b });
 export const snapshot = (object) => ({ ...object });
@@ -137,8 +146,7 @@ export const slice = (text, start, end) => (typeof text === "string" ? text.slic
 
 export const join = (a, b, c, d) => a + b + c + d;
 
-export const splice = (first, second) =>
-  second.length === 2 ? first : first.length === 2 ? second : `${first.slice(0, -1)},${second.slice(1)}`;
+export const joinMembers = (first, second) => (first && second ? `${first},${second}` : first || second);
 
 export const fill = (template, ...values) =>
   template.includes("%") ? template.replace(/%/g, () => shown(values.shift())) : template;

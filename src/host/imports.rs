@@ -8,7 +8,8 @@ include!(concat!(env!("OUT_DIR"), "/host.rs"));
 from_host_js! {
     pub fn get(object: &JsValue, key: &JsValue) -> JsValue;
     pub fn has(object: &JsValue, key: &JsValue) -> bool;
-    pub fn splice(first: &JsValue, second: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = joinMembers)]
+    pub fn join_members(first: &JsValue, second: &JsValue) -> JsValue;
     pub fn join(a: &JsValue, b: &JsValue, c: &JsValue, d: &JsValue) -> JsValue;
     pub fn copy(chunk: &JsValue, start: u32, bytes: &mut [u8]);
     pub fn holds(object: &JsValue, key: &JsValue, value: &JsValue) -> bool;

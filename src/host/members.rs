@@ -74,8 +74,11 @@ impl Js {
         self
     }
 
-    pub fn remove(&self, key: &'static str) {
+    /// Removes a member, and returns it.
+    pub fn take(&self, key: &'static str) -> Js {
+        let member = self.get(key);
         Js::global("Reflect").call2("deleteProperty", self, word(key));
+        member
     }
 
     /// An object with those of the three members that this one has.

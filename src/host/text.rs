@@ -19,9 +19,14 @@ impl Js {
         Js::of(imports::join(a, b, c, d))
     }
 
-    /// The JSON text of one object with the members of this one and of `more`. Neither may hold white space around them.
-    pub fn spliced(&self, more: &Js) -> Js {
-        Js::of(imports::splice(self, more))
+    /// What stands between the braces of this JSON text.
+    pub fn members(&self) -> Js {
+        self.slice(1, -1)
+    }
+
+    /// Two texts of JSON members as one. This one may be absent.
+    pub fn and_members(&self, more: &Js) -> Js {
+        Js::of(imports::join_members(self, more))
     }
 
     /// This string's UTF-8, in Base64.

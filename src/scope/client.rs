@@ -37,13 +37,6 @@ impl Era {
         }
     }
 
-    pub fn named(name: &Js) -> Self {
-        [Self::Modern, Self::Legacy, Self::Sse, Self::Unsettled]
-            .into_iter()
-            .find(|era| name.is(era.name()))
-            .unwrap_or(Self::Unknown)
-    }
-
     pub fn has_handshake(self) -> bool {
         matches!(self, Self::Legacy | Self::Sse)
     }
@@ -59,8 +52,6 @@ record! {
         name / set_name: Js,
         /// The options fix the era, so there is no detection.
         pinned / set_pinned: bool,
-        verdict / set_verdict: Js,
-        verdict_expires / set_verdict_expires: f64 = "verdictExpires",
         /// The cache store has been asked for the verdict.
         recalled / set_recalled: bool,
         /// The revision to offer in `initialize`, if not the newest.
@@ -124,13 +115,20 @@ impl Client {
         };
         self.set_offer(if is_legacy { protocol } else { NONE });
         self.set_pinned(true);
-        self.set_verdict(word(era.name()));
-        self.set_verdict_expires(f64::INFINITY);
+        self.set_verdict(word(era.name()), f64::INFINITY);
         Ok(())
     }
 
+    /// `era` is the name of one. Any other text means that the era is unknown.
+    pub fn set_verdict(&self, era: &Js, expires: f64) {
+        self.set("verdict", era);
+        self.set_number("verdictExpires", expires);
+    }
+
     pub fn era(&self) -> Era {
-        if now() < self.verdict_expires() { Era::named(&self.verdict()) } else { Era::Unknown }
+        let known =
+            [Era::Modern, Era::Legacy, Era::Sse, Era::Unsettled].iter().find(|era| self.says("verdict", era.name()));
+        known.copied().filter(|_| now() < self.number("verdictExpires", 0.0)).unwrap_or(Era::Unknown)
     }
 
     /// The time, but never the same twice: in Workers the clock stands still between events.

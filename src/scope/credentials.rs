@@ -48,7 +48,7 @@ impl Credentials {
                 return Err(Kind::Usage.because("auth and an Authorization header are both given; keep one"));
             }
             (false, false) => auth = self.auth.clone(),
-            _ => headers.remove(AUTHORIZATION),
+            _ => drop(headers.take(AUTHORIZATION)),
         }
         if auth.is_string() {
             own.set(AUTHORIZATION, &bearer(&core::mem::take(&mut auth))?);

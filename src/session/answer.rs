@@ -8,7 +8,7 @@ use crate::{
     error::{Failure, Kind},
     host::{Js, NONE, word},
     scope::{Job, Link, Outcome},
-    transport::same_id,
+    transport::has_id,
     wire::envelope::INTERNAL_ERROR,
 };
 use alloc::vec::Vec;
@@ -90,8 +90,8 @@ fn refuse(job: &Job, call: Option<&Job>, link: Option<Link>, response: Js, failu
 }
 
 /// The server takes back a request of its own, which then gets no answer.
-pub fn cancel(job: &Job, server_id: &Js) {
-    for other in job.scope.jobs().filter(|other| same_id(server_id, &other.log.answered_id.get())) {
+pub fn cancel(job: &Job, params: &Js) {
+    for other in job.scope.jobs().filter(|other| has_id(params, "requestId", &other.log.answered_id.get())) {
         other.stop(&Kind::Closed.because("the server cancelled its request"));
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     error::Failure,
     host::{Js, NONE, word},
     scope::{Era, Job, Key, Link, Outcome},
-    transport::same_id,
+    transport::has_id,
     wire::{
         envelope::{Envelope, classify},
         method::CANCELLED,
@@ -18,12 +18,11 @@ const LOG_LEVELS: &str = "debug info notice warning error critical alert emergen
 ///
 /// `alone` says that the reply can only be about that request, so that an error counts whatever its id.
 pub fn receive(job: &Job, link: Option<&Link>, message: &Js, alone: bool) -> Option<Outcome> {
-    let is_ours = |id: &Js| same_id(id, &job.log.request_id.get());
+    let is_ours = |holder: &Js, key| has_id(holder, key, &job.log.request_id.get());
     let outcome = match classify(message) {
-        Envelope::Result if is_ours(&message.get("id")) => Ok(message.get("result")),
+        Envelope::Result if is_ours(message, "id") => Ok(message.get("result")),
         Envelope::Error
-            if job.log.request_id.get().is_present()
-                && (alone || !message.has("id") || is_ours(&message.get("id"))) =>
+            if job.log.request_id.get().is_present() && (alone || !message.has("id") || is_ours(message, "id")) =>
         {
             Err(Failure::rpc(&message.get("error")))
         }
@@ -36,18 +35,18 @@ pub fn receive(job: &Job, link: Option<&Link>, message: &Js, alone: bool) -> Opt
         Envelope::Notification => {
             let params = message.get("params");
             if message.says("method", "notifications/progress") {
-                if is_ours(&params.get("progressToken")) {
+                if is_ours(&params, "progressToken") {
                     progress(job, &params);
                 }
             } else if message.says("method", "notifications/message") {
                 log(job, &params);
             } else if !message.says("method", CANCELLED) {
                 changes::publish(job, link, &message.get("method"), &params);
-            } else if link.is_none() && changes::is_accepted(job) && is_ours(&params.get("requestId")) {
+            } else if link.is_none() && changes::is_accepted(job) && is_ours(&params, "requestId") {
                 // 2026-07-28, Cancellation: the other way for a server to end a subscription.
                 return Some(Ok(Js::with("resultType", word("complete"))));
             } else {
-                answer::cancel(job, &params.get("requestId"));
+                answer::cancel(job, &params);
             }
             // A callback may have thrown, or fired the caller's signal.
             return job.check().err().map(Err);

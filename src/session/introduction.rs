@@ -6,7 +6,7 @@ use crate::{
     wire::revision::MODERN,
 };
 
-/// As JSON text. The client keeps it, unless it holds values that a scope can change.
+/// As the text of JSON members. The client keeps it, unless it holds values that a scope can change.
 pub fn modern_meta(job: &Job) -> Js {
     let settings = &job.settings;
     let is_common = !settings.has(Key::LogLevel) && !settings.get(Key::Auth).has("extensions");
@@ -22,7 +22,8 @@ pub fn modern_meta(job: &Job) -> Js {
         .and("io.modelcontextprotocol/clientInfo", &client_info(job))
         .and("io.modelcontextprotocol/clientCapabilities", &capabilities(job, true))
         .and("io.modelcontextprotocol/logLevel", &log_level(job))
-        .json();
+        .json()
+        .members();
     kept.put(&variant, &text);
     text
 }

@@ -89,7 +89,7 @@ impl Pages {
         self.freshness.include(job, &page);
         self.noteworthy |= self.list.method == TOOLS.method && tool_notes::is_noteworthy(&text);
         if self.first.is_absent() {
-            page.remove("nextCursor");
+            page.take("nextCursor");
             self.first = page;
             if cursor.is_absent() {
                 self.first.set(self.list.items, &items);

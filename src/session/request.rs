@@ -36,19 +36,14 @@ impl Request {
     pub fn of_call(job: &Job, name: &str, params: &Js) -> Result<Self> {
         let copy = params.try_copy().map_err(unwritable)?;
         let mut meta = Js::none();
-        for layer in [copy.rare("_meta"), job.options.get(Key::Meta)] {
-            if layer.is_present() {
-                meta = meta.merged(&object_text(&layer)?.parsed());
-            }
-        }
-        if !copy.holds("_meta", NONE) {
-            copy.remove("_meta");
+        let own_meta = if copy.holds("_meta", NONE) { Js::none() } else { copy.take("_meta") };
+        for layer in [own_meta, job.options.get(Key::Meta)].iter().filter(|layer| layer.is_present()) {
+            meta = meta.merged(&object_text(layer)?.parsed());
         }
         let (traits, arguments) = (Method::named(name), copy.get("arguments"));
-        if traits.takes_input
-            && arguments.is_present()
-            && (!arguments.is_object() || arguments.rare("entries").is_function())
-        {
+        let is_plain =
+            if arguments.is_object() { !arguments.rare("entries").is_function() } else { arguments.is_absent() };
+        if traits.takes_input && !is_plain {
             return Err(Kind::Usage.because("params.arguments must be a plain object"));
         }
         let subject = traits.named_by.map_or(Js::none(), |key| copy.get(key));
@@ -88,22 +83,22 @@ impl Request {
     /// With no link it has the modern form.
     pub fn outgoing(&self, job: &Job, link: Option<&Link>, id: &Js) -> Outgoing {
         let id_text = if id.is_string() { id.json() } else { id.clone() };
-        let meta = self.meta_text(job, link.is_none(), &id_text);
         // Put together as text, so that large arguments are not written again.
-        let params = match &meta {
-            Some(meta) => member_text("{\"_meta\":", meta).spliced(&self.params),
-            None => self.params.clone(),
-        };
-        let head =
-            Js::joined([word("{\"jsonrpc\":\"2.0\",\"id\":"), &id_text, word(",\"method\":"), &self.method.json()]);
-        let mut outgoing = Outgoing::post(job, link, Js::joined([&head, word(",\"params\":"), &params, word("}")]));
+        let meta = self.meta_members(job, link.is_none(), &id_text);
+        let meta = if meta.is_present() { Js::joined([word("\"_meta\":{"), &meta, word("}"), word("")]) } else { meta };
+        let method = if self.traits.is_plain_text { self.method.clone() } else { self.method.json().slice(1, -1) };
+        let head = Js::joined([word("{\"jsonrpc\":\"2.0\",\"id\":"), &id_text, word(",\"method\":\""), &method]);
+        let body = Js::joined([&head, word("\",\"params\":{"), &meta.and_members(&self.params.members()), word("}}")]);
+        let mut outgoing = Outgoing::post(job, link, body);
         outgoing.id = id.clone();
         outgoing.is_the_call = job.method.same(&self.method);
         if link.is_none() {
             if self.mirrored.is_present() {
                 outgoing.headers = outgoing.headers.merged(&self.mirrored);
             }
-            outgoing.headers.set("mcp-method", &header_value(&self.method));
+            outgoing
+                .headers
+                .set("mcp-method", &if self.traits.is_plain_text { method } else { header_value(&self.method) });
             if self.subject.is_present() {
                 outgoing.headers.set("mcp-name", &header_value(&self.subject));
             }
@@ -111,24 +106,20 @@ impl Request {
         outgoing
     }
 
-    fn meta_text(&self, job: &Job, modern: bool, id_text: &Js) -> Option<Js> {
-        let mut ours = modern.then(|| introduction::modern_meta(job));
+    /// Absent if there are none.
+    fn meta_members(&self, job: &Job, modern: bool, id_text: &Js) -> Js {
+        let mut ours = if modern { introduction::modern_meta(job) } else { Js::none() };
         // Progress restarts the clock, so a tool call asks for it even when the caller does not listen.
         if self.is_tool_call || job.options.has(Key::OnProgress) {
-            let token = member_text("{\"progressToken\":", id_text);
-            ours = Some(ours.map_or(token.clone(), |ours| ours.spliced(&token)));
+            ours = ours.and_members(&word("\"progressToken\":").clone().plus(id_text));
         }
         let trace = job.log.trace.get();
         if trace.is_absent() && self.meta.is_absent() {
             return ours;
         }
-        Some(trace.merged(&self.meta).merged(&ours.unwrap_or_default().parsed()).json())
+        let ours = Js::fill("{%}", &ours.or(word("")), NONE).parsed();
+        trace.merged(&self.meta).merged(&ours).json().members()
     }
-}
-
-/// The JSON text of an object with one member. `opening` runs to its colon.
-fn member_text(opening: &'static str, value_text: &Js) -> Js {
-    Js::joined([word(opening), value_text, word("}"), word("")])
 }
 
 fn unwritable(thrown: Js) -> Failure {

@@ -132,12 +132,11 @@ pub async fn fetch(job: &Job, request: &Request) -> Outcome {
 
 /// 2026-07-28, Base Protocol, "ResultType": absent means complete, and an unknown one is invalid.
 pub fn complete(result: Js) -> Outcome {
-    let result_type = result.get("resultType");
-    if !result.is_object() {
-        Err(Kind::Protocol.because("the result is not an object"))
-    } else if result_type.is("complete") || result_type.is_absent() {
+    if result.says("resultType", "complete") || (result.is_object() && !result.has("resultType")) {
         Ok(result)
+    } else if result.is_object() {
+        Err(Kind::Protocol.about("resultType % is not valid here", &result.get("resultType")))
     } else {
-        Err(Kind::Protocol.about("resultType % is not valid here", &result_type))
+        Err(Kind::Protocol.because("the result is not an object"))
     }
 }

@@ -37,7 +37,7 @@ pub fn learn(job: &Job, result: &Js, noteworthy: bool) {
     scope.set_tools(&all);
     job.client.set_tools(&all);
     // That name is ours.
-    result.remove("dropped");
+    result.take("dropped");
     let validates = job.settings.has(Key::Validator);
     if !noteworthy && !validates {
         return;

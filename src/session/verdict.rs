@@ -22,8 +22,7 @@ pub async fn recall(job: &Job) -> Era {
         let entry = store::read(job, word(STORE_KEY)).await;
         client.set_recalled(true);
         if let Some(entry) = entry.filter(|_| client.era() == Era::Unknown) {
-            client.set_verdict(&entry.text());
-            client.set_verdict_expires(entry.expires());
+            client.set_verdict(&entry.text(), entry.expires());
         }
     }
     match client.era() {
@@ -43,8 +42,7 @@ pub fn remember_for(job: &Job, era: Era, lifetime_ms: f64) {
         return;
     }
     let (name, expires) = (word(era.name()), now() + lifetime_ms);
-    client.set_verdict(name);
-    client.set_verdict_expires(expires);
+    client.set_verdict(name, expires);
     if !matches!(era, Era::Unknown | Era::Unsettled) {
         store::write(job, word(STORE_KEY), Some(store::Entry::new(name, now(), expires)));
     }

@@ -23,9 +23,9 @@ const MAX_FRAMING_BYTES: f64 = 64.0 * 1024.0;
 const BYTES_PER_CONTAINER: f64 = 16.0;
 const UNCOUNTED_BYTES: f64 = 1024.0 * 1024.0;
 
-/// Some servers echo the id `1` as `"1"`. `ours` is an id or `NONE`.
-pub fn same_id(theirs: &Js, ours: &Js) -> bool {
-    !ours.is_known_absent() && (theirs.same(ours) || theirs.shown().same(&ours.shown()))
+/// Whether `holder[key]` is the id `ours`, if there is one. Some servers echo `1` as `"1"`.
+pub fn has_id(holder: &Js, key: &'static str, ours: &Js) -> bool {
+    !ours.is_known_absent() && (holder.holds(key, ours) || holder.get(key).shown().same(&ours.shown()))
 }
 
 pub struct Messages {

@@ -10,6 +10,6 @@ mod token;
 
 pub use authorize::send;
 pub use exchange::Response;
-pub use messages::{Messages, same_id};
+pub use messages::{Messages, has_id};
 pub use outgoing::Outgoing;
 pub use token::current_token;

@@ -1,6 +1,6 @@
 //! Turns a response with a failing status into a failure.
 
-use super::{Messages, Response, same_id};
+use super::{Messages, Response, has_id};
 use crate::{
     error::{Failure, Kind},
     host::{Js, NONE, now, within, word},
@@ -25,7 +25,7 @@ pub async fn read(job: &Job, response: Response, id: &Js) -> Failure {
     let mut echoed = false;
     let search = async {
         while let Some(message) = messages.next(job).await.ok()? {
-            echoed |= same_id(&message.get("id"), id);
+            echoed |= has_id(&message, "id", id);
             if classify(&message) == Envelope::Error {
                 return Some(message.get("error"));
             }

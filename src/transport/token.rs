@@ -75,7 +75,7 @@ async fn obtain(asking: Job, grant: Grant, why: Js) -> Outcome {
     let (auth, mut abort) = (&asking.credentials.auth, Abort::new());
     why.set("signal", &abort.signal);
     let asked = if auth.is_function() {
-        why.remove("reason");
+        why.take("reason");
         auth.try_apply(&why, NONE)
     } else {
         auth.try_call("token", &why.and("url", &asking.client.href()), NONE)

@@ -9,6 +9,8 @@ pub struct Method {
     pub modern_only: bool,
     /// It may be answered with `input_required`.
     pub takes_input: bool,
+    /// Its name needs no escape, in JSON or in a header.
+    pub is_plain_text: bool,
     /// The param that `Mcp-Name` repeats.
     pub named_by: Option<&'static str>,
 }
@@ -34,7 +36,8 @@ impl Method {
         let reads = matches!(name, READ_RESOURCE | "prompts/get");
         let is_list = LISTS.iter().any(|list| list.method == name);
         let safe = modern_only || reads || is_list || matches!(name, GET_TASK | "completion/complete" | "ping");
-        Self { safe, modern_only, takes_input: reads || name == CALL_TOOL, named_by }
+        let is_plain_text = name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'/');
+        Self { is_plain_text, safe, modern_only, takes_input: reads || name == CALL_TOOL, named_by }
     }
 }
 

@@ -18,10 +18,8 @@ extern "C" {
     fn drive(task: *mut Work) -> JsValue;
     fn finish(fulfilled: u8, value: &JsValue);
     fn watch(promise: &JsValue) -> i32;
-    #[wasm_bindgen(js_name = nextWait)]
-    fn next_wait() -> i32;
     #[wasm_bindgen(js_name = setTimer)]
-    fn host_timer(wait: i32, ms: f64) -> i32;
+    fn host_timer(ms: f64) -> i32;
     fn hold(action: &JsValue) -> i32;
     fn release(place: i32, run: u8);
     /// Tells the driver that the current task will run again within `ms`, if its request is still alive.
@@ -42,6 +40,7 @@ static WAKE: SingleThreaded<Wake> = SingleThreaded(Wake { wait: Cell::new(0), ou
 /// The outcome is offered for one poll only. So a task must poll this each time that it runs, and never put it aside
 /// to wait for something else. In return, a poll that finds nothing costs no call to the host.
 pub struct Settled {
+    /// The number of a promise within its task, or for a timer the complement of its place.
     wait: i32,
 }
 
@@ -78,8 +77,8 @@ impl Held {
 
 /// A timer, and the action that clears it.
 pub fn set_timer(ms: f64) -> (Settled, Held) {
-    let wait = next_wait();
-    (Settled { wait }, Held(host_timer(wait, ms)))
+    let place = host_timer(ms);
+    (Settled { wait: !place }, Held(place))
 }
 
 /// Starts `work` on the next microtask, and returns its promise. Nobody has to handle its rejection.
