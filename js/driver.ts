@@ -49,12 +49,12 @@ let loaded = false;
 let depth = 0;
 let trap: ErrorFields | undefined;
 /** Why the latest export failed. They do not throw, so that whatever is thrown is a trap. */
-let refusal: ErrorFields | undefined;
+let failed: ErrorFields | undefined;
 let lastSweep = 0;
 
-/** Returns nothing if the wasm traps, and sets `refusal`. */
+/** Returns nothing if the wasm traps, and sets `failed`. */
 function guarded<T>(work: () => T): T | undefined {
-  if (trap) return void (refusal = trap);
+  if (trap) return void (failed = trap);
   depth++;
   try {
     if (!loaded) initSync({ module: load() });
@@ -63,10 +63,29 @@ function guarded<T>(work: () => T): T | undefined {
   } catch (thrown) {
     const cause = thrown instanceof Error ? thrown : undefined;
     trap = { kind: "internal", reason: `the wasm instance failed: ${cause?.message}`, retryable: true, cause };
-    refusal = trap;
   } finally {
-    if (--depth === 0 && trap) recover(trap);
+    const lost = trap;
+    if (--depth === 0 && lost) recover(lost);
+    else if (lost) void resolved.then(noteEmptyStack);
+    // Only now, since recovery runs callbacks, which may enter again.
+    if (lost) failed = lost;
   }
+}
+
+/**
+ * For a promise's continuation, which begins with an empty stack. If `depth` says otherwise, the runtime has cut a poll
+ * short with no `finally`, as Workers does on `ctx.abort()`. That future is half-way through a step, and is never touched again.
+ */
+function noteEmptyStack() {
+  if (depth === 0) return;
+  if (current?.pointer) forget(current);
+  [depth, reclaiming] = [0, undefined];
+  if (trap) recover(trap);
+}
+
+function forget(task: Task) {
+  tasks.remove(task.place);
+  task.pointer = 0;
 }
 
 /** Clients and scopes are plain objects on this side, so they work on with a new instance. */
@@ -89,10 +108,10 @@ function fail(task: Task, failure: unknown) {
 
 /** Calls an export, and throws its failure or a trap as an `McpError`. */
 export function enter<T>(call: () => T): T {
-  refusal = undefined;
+  failed = undefined;
   const value = guarded(call);
-  const failure = refusal;
-  refusal = undefined;
+  const failure = failed;
+  failed = undefined;
   if (failure) throw toError(failure);
   return value as T;
 }
@@ -113,8 +132,7 @@ export function sweep() {
 /** Its promise is left alone, since settling it would run a dead request's code in this one. */
 function reclaim(task: Task) {
   const { pointer } = task;
-  tasks.remove(task.place);
-  task.pointer = 0;
+  forget(task);
   task.owed = [];
   reclaiming = task;
   guarded(() => discard(pointer));
@@ -122,6 +140,7 @@ function reclaim(task: Task) {
 }
 
 function run(task: Task, wait: number, fulfilled: boolean, value?: unknown) {
+  noteEmptyStack();
   if (task.pointer) {
     current = task;
     task.suspect = false;
@@ -137,8 +156,8 @@ function run(task: Task, wait: number, fulfilled: boolean, value?: unknown) {
 
 // The imports of src/bindings.rs and src/host/task/driven.rs.
 
-export function refuse(failure: ErrorFields) {
-  refusal = failure;
+export function failExport(failure: ErrorFields) {
+  failed = failure;
 }
 
 export function drive(pointer: number): Promise<unknown> {
@@ -152,8 +171,7 @@ export function drive(pointer: number): Promise<unknown> {
 }
 
 export function finish(fulfilled: number, value: unknown) {
-  tasks.remove(current.place);
-  current.pointer = 0;
+  forget(current);
   if (fulfilled) current.resolve(value);
   else fail(current, value);
 }
@@ -171,8 +189,10 @@ export function watch(promise: unknown): number {
 export function setTimer(ms: number): number {
   const task = current;
   try {
-    const timer = setTimeout(() => run(task, ~place, true), ms);
-    const place: number = hold(() => clearTimeout(timer));
+    let isSet = true;
+    // Not at once: a test's fake clock may fire it while the wasm is on the stack.
+    const timer = setTimeout(() => resolved.then(() => isSet && run(task, ~place, true)), ms);
+    const place: number = hold(() => ((isSet = false), clearTimeout(timer)));
     return place;
   } catch {
     // Workers has no timers at module scope. It has no `fetch` there either, which is the failure to report.

@@ -4,7 +4,7 @@ import * as wasm from "mayfly:wasm";
 import type { Session } from "./api.js";
 import { CALL, FILTER, check, usage } from "./check.js";
 import { enter, sweep } from "./driver.js";
-import { toError, type ErrorFields } from "./error.js";
+import { McpError, toError, type ErrorFields } from "./error.js";
 import { handled, ignore } from "./promises.js";
 import { ASYNC_DISPOSE } from "./scoped.js";
 import { isObject, SERVER_NAME } from "./shape.js";
@@ -42,7 +42,8 @@ export function createSession(scope: wasm.Scope, server: string, scopeSignal?: A
       );
       return { ticket, promise, leave: () => stop(() => wasm.leave(ticket)) };
     } catch (thrown) {
-      return { promise: handled(Promise.reject(thrown)), leave: ignore };
+      const error = thrown instanceof McpError ? thrown : usage("the arguments cannot be read", { server });
+      return { promise: handled(Promise.reject(error)), leave: ignore };
     }
   }
 

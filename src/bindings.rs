@@ -19,12 +19,13 @@ fn trap(_: &core::panic::PanicInfo) -> ! {
 
 #[wasm_bindgen(raw_module = "mayfly:driver")]
 extern "C" {
-    fn refuse(failure: &JsValue);
+    #[wasm_bindgen(js_name = failExport)]
+    fn fail_export(failure: &JsValue);
 }
 
 /// A failure is handed to the driver and not thrown, so that whatever is thrown is a trap.
 fn returned(outcome: Result<Js>) -> JsValue {
-    outcome.inspect_err(|failure| refuse(failure)).unwrap_or_default().into_value()
+    outcome.inspect_err(|failure| fail_export(failure)).unwrap_or_default().into_value()
 }
 
 #[wasm_bindgen]

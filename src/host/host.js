@@ -1,6 +1,6 @@
 // The JavaScript operations that js-sys lacks, or offers only in a form that can throw through wasm.
 
-/** Of a walk through a value, which must not overflow the stack. */
+/** Of a walk through a value, which must not overflow the stack. It is above the depth that mirror.rs allows. */
 const MAX_DEPTH = 200;
 
 export function get(object, key) {
@@ -121,12 +121,21 @@ export function keysAround(object, key) {
 }
 
 export const merged = (a, b) => ({ ...a, ...b });
-export const snapshot = (object) => ({ ...object });
+export const spread = (object) => ({ ...object });
+
+function isArray(value) {
+  try {
+    return Array.isArray(value);
+  } catch {
+    // A revoked proxy.
+    return false;
+  }
+}
 
 /** The discriminants of `Type` in value.rs. */
 export function type(value) {
   if (value === undefined || value === null) return 0;
-  if (typeof value === "object") return Array.isArray(value) ? 2 : 1;
+  if (typeof value === "object") return isArray(value) ? 2 : 1;
   return typeof value === "string" ? 3 : typeof value === "number" ? 4 : typeof value === "function" ? 5 : 6;
 }
 

@@ -41,7 +41,7 @@ from_host_js! {
     pub fn present(object: &JsValue, bits: &JsValue) -> i32;
     pub fn construct(name: &JsValue, a: &JsValue) -> JsValue;
     #[wasm_bindgen(catch)]
-    pub fn snapshot(object: &JsValue) -> Result<JsValue, JsValue>;
+    pub fn spread(object: &JsValue) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(js_name = requestMarker)]
     pub fn request_marker() -> JsValue;
     pub fn object() -> JsValue;

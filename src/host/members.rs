@@ -92,8 +92,8 @@ impl Js {
     }
 
     /// `{ ...self }`, of an object whose getters may throw.
-    pub fn try_copy(&self) -> Result<Js, Js> {
-        lift(imports::snapshot(self))
+    pub fn try_spread(&self) -> Result<Js, Js> {
+        lift(imports::spread(self))
     }
 
     pub fn len(&self) -> f64 {

@@ -5,11 +5,11 @@ mod record;
 
 mod body;
 mod buffer;
-mod handle;
 mod imports;
+mod js;
 mod keys;
+mod marker;
 mod members;
-mod request;
 mod task;
 mod text;
 mod time;
@@ -18,11 +18,11 @@ mod word;
 
 pub use body::{Abort, Body};
 pub use buffer::TextBuffer;
-pub use handle::{Js, NONE};
+pub use js::{Js, NONE};
 pub use keys::Keys;
+pub use marker::RequestMarker;
 pub use members::Items;
 pub use record::{Rare, Record, Slot};
-pub use request::RequestMarker;
 pub use task::{Deferred, Settled, Undo, awaited, extend_lease, spawn};
 pub use time::{now, random, sleep, within};
 pub use word::{SingleThreaded, word};

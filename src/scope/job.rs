@@ -2,7 +2,7 @@
 //!
 //! Every call is one. So is what calls share (a handshake, a token, a stream) and what tidies up after them.
 
-use super::{Client, Credentials, Key, Link, Options, Scope, Ticket, clock::Clock, var::Var};
+use super::{Client, Credentials, Key, Link, Options, Scope, Ticket, clock::Clock, history::History};
 use crate::{
     error::{Failure, Kind, Result},
     host::{Js, NONE, word},
@@ -30,44 +30,11 @@ pub struct State {
     pub method: Js,
     pub ticket: Ticket,
     pub clock: Clock,
-    pub log: Log,
+    pub history: History,
     /// Clean-up, which the scope's end waits for instead of stopping.
     pub is_farewell: Cell<bool>,
-    /// How many other jobs need this one, once any has.
-    pub(super) waiters: Cell<Option<u32>>,
-    /// It goes on even when none does.
-    pub(super) is_kept: Cell<bool>,
+    pub(super) demand: Demand,
     is_stopped: Cell<bool>,
-}
-
-/// What a job has sent and heard so far.
-#[derive(Default)]
-pub struct Log {
-    may_have_run: Cell<bool>,
-    /// The token, and any signed headers, of its latest request.
-    pub token: Var<Js>,
-    pub signed: Var<Js>,
-    /// W3C trace context for `_meta`.
-    pub trace: Var<Js>,
-    /// The link that its latest request was routed to. With none, that had the modern form.
-    pub link: Var<Option<Link>>,
-    /// The id of its request that has no response yet.
-    pub request_id: Var<Js>,
-    /// `{ error, during }`: an error under an id that was not its request's. If nothing else comes, that was the response.
-    pub stray: Var<Js>,
-    /// The JSON text of its latest response.
-    pub reply_text: Var<Js>,
-    /// It has tried a handshake on nothing but a guess, which it does once.
-    pub has_guessed: Cell<bool>,
-    pub input_rounds: Cell<u32>,
-    /// The task that it waits for.
-    pub task_id: Var<Js>,
-    /// It began that task, and no caller has the id yet.
-    pub owns_task: Cell<bool>,
-    /// How many requests of the server wait for its answer.
-    pub unanswered: Cell<u32>,
-    /// The id of the server's request that it answers.
-    pub answered_id: Var<Js>,
 }
 
 impl Deref for Job {
@@ -90,10 +57,9 @@ impl Job {
             credentials,
             method,
             ticket: Ticket::new(),
-            log: Log::default(),
+            history: History::default(),
             is_farewell: Cell::new(false),
-            waiters: Cell::new(None),
-            is_kept: Cell::new(false),
+            demand: Demand::default(),
             is_stopped: Cell::new(false),
         }))
     }
@@ -108,7 +74,7 @@ impl Job {
         let helper = Self::new(&self.scope, word(method).clone(), Options::default(), credentials);
         helper.clock.extend_to(&self.clock);
         helper.is_farewell.set(self.is_farewell.get());
-        helper.log.token.set(self.log.token.get());
+        helper.history.token.set(self.history.token.get());
         helper
     }
 
@@ -129,17 +95,16 @@ impl Job {
     }
 
     pub fn link(&self) -> Option<Link> {
-        self.log.link.get()
+        self.history.link.get()
     }
 
     pub fn may_have_run(&self) -> bool {
-        self.log.may_have_run.get()
+        self.history.may_have_run.get()
     }
 
-    /// The ticket says it too, for the error after a trap.
     pub fn set_may_have_run(&self, may_have_run: bool) {
-        if self.log.may_have_run.replace(may_have_run) != may_have_run {
-            self.ticket.set("mayHaveRun", Js::from_bool(may_have_run));
+        if self.history.may_have_run.replace(may_have_run) != may_have_run {
+            self.ticket.set_may_have_run(may_have_run);
         }
     }
 
@@ -151,12 +116,13 @@ impl Job {
         }
     }
 
+    /// The failure that stopped it, if any, with its secrets still in.
     pub fn check(&self) -> Result<()> {
         if self.is_stopped.get() { self.ticket.check() } else { Ok(()) }
     }
 
     /// Calls a callback that is not waited for. If it throws or rejects, this job fails.
-    pub fn notify(&self, callback: &Js, event: &Js, context: &Js) {
+    pub fn call_back(&self, callback: &Js, event: &Js, context: &Js) {
         match callback.try_apply(event, context) {
             Ok(returned) if returned.has("then") => drop(returned.call2("then", NONE, &self.ticket.get("reject"))),
             Ok(_) => {}
@@ -167,6 +133,16 @@ impl Job {
     pub(super) fn callback_threw(&self, thrown: &Js) {
         self.stop(&Kind::Callback.caused("a callback threw: %", thrown));
     }
+}
+
+/// Who else needs a job.
+#[derive(Default)]
+pub(super) struct Demand {
+    pub waiters: Cell<u32>,
+    /// Some job has waited for it.
+    pub is_shared: Cell<bool>,
+    /// It goes on even when none does.
+    pub is_kept: Cell<bool>,
 }
 
 /// Stops a job's idle clock while it lives.

@@ -1,6 +1,6 @@
 //! What a job tells the outside: diagnostics and its final failure, both without secrets.
 
-use super::{Credentials, Job, Key, credentials};
+use super::{Credentials, Job, Key, Link, credentials};
 use crate::{
     error::Failure,
     host::{Js, NONE, now, word},
@@ -54,9 +54,16 @@ impl Job {
     }
 
     fn secrets(&self) -> Js {
-        // A call can replace the scope's credentials, and a stream that it shares can fail with either.
-        let (of_scope, own) = (Credentials::of(&self.scope).headers, self.credentials.headers.clone());
-        let header_sets = [of_scope, own, self.scope.signed(), self.log.signed.get()];
+        // A call can replace the scope's credentials or lend its own to a link, whose stream can fail any other call.
+        let linked = |link: Option<Link>| link.map_or(Js::none(), |link| Credentials::of(&link).headers);
+        let header_sets = [
+            Credentials::of(&self.scope).headers,
+            self.credentials.headers.clone(),
+            linked(self.scope.link()),
+            linked(self.link()),
+            self.scope.signed(),
+            self.history.signed.get(),
+        ];
         credentials::secrets(&self.client.url(), &header_sets, &self.scope.secrets())
     }
 }

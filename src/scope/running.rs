@@ -1,89 +1,18 @@
-//! Runs a job's future against its deadlines, and finds running jobs by their tickets.
+//! Runs a job's future against its stop signal and its deadlines.
 
-use super::{Job, Outcome, Scope, Ticket};
+use super::{Job, Outcome, roster::Enrolled};
 use crate::{
     error::{Failure, Kind},
-    host::{Js, SingleThreaded, spawn},
+    host::spawn,
 };
-use alloc::{boxed::Box, vec::Vec};
+use alloc::boxed::Box;
 use core::{
-    cell::RefCell,
     future::poll_fn,
     pin::{Pin, pin},
     task::Poll,
 };
 
 type Work = Pin<Box<dyn Future<Output = Outcome>>>;
-
-/// The running jobs of every scope. No host call is made while it is borrowed.
-struct Roster {
-    jobs: Vec<Option<Job>>,
-    vacant: Vec<usize>,
-}
-
-static ROSTER: SingleThreaded<RefCell<Roster>> =
-    SingleThreaded(RefCell::new(Roster { jobs: Vec::new(), vacant: Vec::new() }));
-
-/// Keeps a job in the roster and in its scope.
-struct Enrolled {
-    job: Job,
-    place: usize,
-}
-
-impl Enrolled {
-    fn new(job: &Job) -> Self {
-        let mut roster = ROSTER.0.borrow_mut();
-        let place = roster.vacant.pop().unwrap_or(roster.jobs.len());
-        match roster.jobs.get_mut(place) {
-            Some(vacancy) => *vacancy = Some(job.clone()),
-            None => roster.jobs.push(Some(job.clone())),
-        }
-        drop(roster);
-        job.ticket.set_place(place as f64);
-        job.scope.tickets().call1("add", &job.ticket);
-        Self { job: job.clone(), place }
-    }
-}
-
-impl Drop for Enrolled {
-    fn drop(&mut self) {
-        self.job.scope.tickets().call1("delete", &self.job.ticket);
-        let mut roster = ROSTER.0.borrow_mut();
-        roster.jobs.get_mut(self.place).map(Option::take);
-        roster.vacant.push(self.place);
-    }
-}
-
-impl Ticket {
-    /// `None` once the job has ended, or was lost to a trap.
-    pub fn job(&self) -> Option<Job> {
-        let place = self.place() as usize;
-        let job = ROSTER.0.borrow().jobs.get(place)?.clone();
-        job.filter(|job| job.ticket.same(self))
-    }
-
-    /// Whether the job runs, and has not been stopped.
-    pub fn is_live(&self) -> bool {
-        self.job().is_some_and(|job| job.check().is_ok())
-    }
-
-    pub fn stop(&self, failure: &Failure) {
-        if let Some(job) = self.job() {
-            job.stop(failure);
-        }
-    }
-}
-
-impl Scope {
-    pub fn jobs(&self) -> impl Iterator<Item = Job> + use<> {
-        jobs_of(&self.tickets())
-    }
-}
-
-/// Those of a collection of tickets that still run.
-pub fn jobs_of(tickets: &Js) -> impl Iterator<Item = Job> + use<> {
-    tickets.items().filter_map(|ticket| Ticket(ticket).job())
-}
 
 impl Job {
     /// Starts the future that `work` makes, on the next microtask.
@@ -109,7 +38,7 @@ impl Job {
             let job = &enrolled.job;
             let outcome = after(job, job.race(work).await);
             // The secrets of a shared job may not be those of the jobs that wait for it.
-            outcome.map_err(|failure| if job.waiters.get().is_some() { job.publish(&failure).0 } else { failure.0 })
+            outcome.map_err(|failure| if job.demand.is_shared.get() { job.publish(&failure).0 } else { failure.0 })
         })));
     }
 

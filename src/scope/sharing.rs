@@ -20,14 +20,15 @@ impl Ticket {
     /// Keeps the job going for as long as the guard, or another like it, lives.
     pub fn share(&self) -> Option<Waiter> {
         let job = self.job()?;
-        job.waiters.update(|waiters| Some(waiters.unwrap_or(0) + 1));
+        job.demand.waiters.update(|waiters| waiters + 1);
+        job.demand.is_shared.set(true);
         Some(Waiter(job))
     }
 
     /// Keeps the job going until its scope ends.
     pub fn keep(&self) {
         if let Some(job) = self.job() {
-            job.is_kept.set(true);
+            job.demand.is_kept.set(true);
         }
     }
 
@@ -40,7 +41,7 @@ impl Ticket {
 
 impl Job {
     fn is_wanted(&self) -> bool {
-        self.is_kept.get() || self.waiters.get() > Some(0)
+        self.demand.is_kept.get() || self.demand.waiters.get() > 0
     }
 }
 
@@ -49,7 +50,7 @@ pub struct Waiter(Job);
 impl Drop for Waiter {
     fn drop(&mut self) {
         let Self(job) = self;
-        job.waiters.update(|waiters| waiters.map(|waiters| waiters - 1));
+        job.demand.waiters.update(|waiters| waiters - 1);
         if !job.is_wanted() && job.ticket.is_live() {
             // As a guard's action, which is held back when it would run a dropped request's code.
             drop(Undo::new(&job.ticket, "resolve", &Kind::Closed.because("no call waits any more")));

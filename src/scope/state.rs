@@ -14,7 +14,7 @@ record! {
         client: Client,
         /// The client's options under the scope's own.
         options / set_options: Js,
-        /// A set, with those of its running jobs.
+        /// The set of the tickets of its running jobs. Any that a trap has ended stay in it.
         tickets / set_tickets: Js,
         closed / set_closed: bool,
         /// The promise of the clean-up, if there was any to do.

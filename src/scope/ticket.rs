@@ -6,7 +6,7 @@ use crate::{
 };
 
 record! {
-    /// js/wasm.d.ts declares what the facade reads.
+    /// js/wasm.d.ts declares what the facade reads. roster.rs leads from it to its job, and sharing.rs waits for that.
     pub struct Ticket {
         /// The job's place among those that run.
         place / set_place: f64,
@@ -23,6 +23,16 @@ impl Ticket {
     /// It is a `Deferred` too: resolved with a failure to stop the job, or rejected with what an async callback threw.
     pub(super) fn new() -> Self {
         Self(Deferred::new().0)
+    }
+
+    /// For the facade, which needs it for the error after a trap.
+    pub fn set_method(&self, method: &Js) {
+        self.set("method", method);
+    }
+
+    /// Likewise.
+    pub(super) fn set_may_have_run(&self, may_have_run: bool) {
+        self.set("mayHaveRun", Js::from_bool(may_have_run));
     }
 
     pub(super) fn stop_signal(&self) -> Settled {

@@ -2,7 +2,7 @@
 
 use super::{
     handlers, inbox,
-    tell::{tell, tell_in_parting},
+    tell::{tell, tell_as_farewell},
 };
 use crate::{
     error::{Failure, Kind},
@@ -18,19 +18,19 @@ struct Unanswered(Job);
 
 impl Drop for Unanswered {
     fn drop(&mut self) {
-        self.0.log.unanswered.update(|count| count - 1);
+        self.0.history.unanswered.update(|count| count - 1);
     }
 }
 
 pub fn start(owner: &Job, link: Option<&Link>, message: &Js) {
-    if let Err(failure) = handlers::check_count(owner.log.unanswered.get() + 1) {
+    if let Err(failure) = handlers::check_count(owner.history.unanswered.get() + 1) {
         return owner.stop(&failure);
     }
-    owner.log.unanswered.update(|count| count + 1);
+    owner.history.unanswered.update(|count| count + 1);
     let (job, unanswered) = (owner.helper("answer"), Unanswered(owner.clone()));
-    job.log.answered_id.set(message.get("id"));
+    job.history.answered_id.set(message.get("id"));
     // A request on a call's own stream is that call's: when the call fails, nobody wants the answer.
-    let call = owner.log.request_id.get().is_present().then(|| owner.clone());
+    let call = owner.history.request_id.get().is_present().then(|| owner.clone());
     if call.is_some() {
         owner.ticket.outcome().call2("then", NONE, &job.ticket.stopper());
     }
@@ -82,7 +82,7 @@ fn refuse(job: &Job, call: Option<&Job>, link: Option<Link>, response: Js, failu
     let message = if threw { word("the client's handler failed").clone() } else { failure.reason() };
     let error = Js::with("code", &failure.get("answerCode").or(&Js::from_number(INTERNAL_ERROR.into())))
         .and("message", &message);
-    tell_in_parting(job, "answer", link, response.and("error", &error));
+    tell_as_farewell(job, "answer", link, response.and("error", &error));
     match call.filter(|_| threw) {
         Some(call) => call.stop(failure),
         None => job.remark("warning", &failure.reason()),
@@ -91,7 +91,7 @@ fn refuse(job: &Job, call: Option<&Job>, link: Option<Link>, response: Js, failu
 
 /// The server takes back a request of its own, which then gets no answer.
 pub fn cancel(job: &Job, params: &Js) {
-    for other in job.scope.jobs().filter(|other| has_id(params, "requestId", &other.log.answered_id.get())) {
+    for other in job.scope.jobs().filter(|other| has_id(params, "requestId", &other.history.answered_id.get())) {
         other.stop(&Kind::Closed.because("the server cancelled its request"));
     }
 }

@@ -40,7 +40,7 @@ impl Freshness {
         let ttl = page.number("ttlMs", job.settings.number(Key::CacheTtl, 0.0));
         self.expires = if ttl > 0.0 { self.expires.min(now() + ttl.min(MAX_TTL_MS)) } else { 0.0 };
         self.is_public &= page.says("cacheScope", "public");
-        let earlier = replace(&mut self.token, job.log.token.get());
+        let earlier = replace(&mut self.token, job.history.token.get());
         if earlier.is_present() && !earlier.same(&self.token) {
             self.expires = 0.0;
         }
@@ -126,7 +126,7 @@ impl Place {
     }
 }
 
-/// A fresh copy of the cached result, whose text becomes `job.log.reply_text.get()`. A sound one has an array in `items`.
+/// A fresh copy of the cached result, whose text becomes the job's `reply_text`. A sound one has an array in `items`.
 pub async fn find(job: &Job, request: &Request, items: &'static str) -> Result<Option<Js>> {
     let (client, has_store) = (&job.client, store::exists(job));
     let is_empty = !has_store && !client.has("cache") && !job.scope.has("cache");
@@ -145,7 +145,7 @@ pub async fn find(job: &Job, request: &Request, items: &'static str) -> Result<O
         let result = entry.text().parsed();
         if result.get(items).is_array() {
             place.shelf.put(job, &place.key, &entry);
-            job.log.reply_text.set(entry.text());
+            job.history.reply_text.set(entry.text());
             job.remark("cache-hit", word(source));
             return Ok(Some(result));
         }
@@ -185,7 +185,7 @@ pub fn invalidate(job: &Job, method: &'static str, params: &Js) {
     if store::exists(job) {
         let request = Request::of(method, params);
         for is_public in [true, false] {
-            Place::of(job, &request, is_public, &job.log.token.get()).set(job, None);
+            Place::of(job, &request, is_public, &job.history.token.get()).set(job, None);
         }
     }
 }

@@ -1,12 +1,13 @@
 //! A call from start to end: what each method of a session does, and what happens when one fails.
 
 use super::{
+    converse::converse,
     input::Resumption,
     listen, lists, negotiate, reads,
     request::Request,
     send::{complete, passed_over},
     tasks,
-    tell::{notification, tell_in_parting},
+    tell::{notification, tell_as_farewell},
     tools,
 };
 use crate::{
@@ -74,9 +75,9 @@ pub fn start(scope: &Scope, name: &Js, params: &Js, options: Js) -> Job {
     let (options, inherited) = (Options::new(options), Credentials::of(scope));
     let own = inherited.under(&options);
     let job = Job::new(scope, served, options, own.as_ref().unwrap_or(&inherited).clone());
-    job.ticket.set("method", &job.method);
+    job.ticket.set_method(&job.method);
     let call = own.and_then(|_| prepare(&job, operation, method, params));
-    job.run_then(|job| async move { perform(&job, &call?).await }, finish);
+    job.run_then(|job| async move { perform(&job, &call?).await }, conclude);
     job
 }
 
@@ -110,7 +111,7 @@ fn note_trace(job: &Job) -> Result<()> {
     if source.is_present() {
         let given = source.try_apply(NONE, NONE).map_err(|thrown| Kind::Callback.caused("trace threw: %", &thrown))?;
         for key in ["traceparent", "tracestate", "baggage"].into_iter().filter(|key| given.get(key).is_string()) {
-            job.log.trace.set(job.log.trace.get().merged(&Js::with(key, &given.get(key))));
+            job.history.trace.set(job.history.trace.get().merged(&Js::with(key, &given.get(key))));
         }
     }
     Ok(())
@@ -129,7 +130,7 @@ async fn perform(job: &Job, call: &Call) -> Outcome {
         Operation::Tool { waits } => tools::call(job, request, resumption, waits).await,
         Operation::Listen => listen::listen(job, request).await,
         Operation::Plain | Operation::Answer | Operation::Raw => {
-            let result = tools::converse(job, request, resumption).await?;
+            let result = converse(job, request, resumption).await?;
             if passed_over(job, request).is_some() {
                 return Err(Kind::Protocol.about("this server's revision has no %", &request.method));
             }
@@ -140,9 +141,9 @@ async fn perform(job: &Job, call: &Call) -> Outcome {
     }
 }
 
-fn finish(job: &Job, outcome: Outcome) -> Outcome {
+fn conclude(job: &Job, outcome: Outcome) -> Outcome {
     // The Rust API keeps a call's job for as long as it has the call.
-    job.log.reply_text.set(Js::none());
+    job.history.reply_text.set(Js::none());
     listen::unsubscribe(job);
     let outcome = outcome.map_err(|failure| {
         negotiate::doubt(job, &failure);
@@ -153,7 +154,7 @@ fn finish(job: &Job, outcome: Outcome) -> Outcome {
             cancel_request(job, &failure);
             tasks::cancel(job);
         }
-        job.publish(&failure).with("taskId", &job.log.task_id.get())
+        job.publish(&failure).with("taskId", &job.history.task_id.get())
     });
     job.diagnose("end", || {
         let kind = outcome.as_ref().err().map_or(Js::none(), |failure| failure.get("kind"));
@@ -164,11 +165,11 @@ fn finish(job: &Job, outcome: Outcome) -> Outcome {
 
 /// A modern server sees the request's stream close. An older one has to be told.
 fn cancel_request(job: &Job, failure: &Failure) {
-    let id = job.log.request_id.get();
+    let id = job.history.request_id.get();
     // An HTTP+SSE session ends with the scope's stream.
     let Some(link) = job.link().filter(|link| id.is_present() && !(link.is_http_sse() && job.scope.closed())) else {
         return;
     };
     let params = Js::with("requestId", &id).and("reason", &failure.get("kind"));
-    tell_in_parting(job, CANCELLED, Some(link), notification(CANCELLED, &params));
+    tell_as_farewell(job, CANCELLED, Some(link), notification(CANCELLED, &params));
 }

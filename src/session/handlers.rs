@@ -52,8 +52,10 @@ pub async fn run(job: &Job, method: &Js, params: &Js) -> Outcome {
         failure.set_reason(&Js::fill("% threw: %", word(option), &failure.reason()));
         failure
     })?;
-    finish(method, params, result.parsed())
-        .ok_or_else(|| Kind::Callback.about("% did not return a valid result", word(option)))
+    completed(method, params, result.parsed()).ok_or_else(|| {
+        let expected = if method.is(LIST_ROOTS) { "roots with file:// URIs" } else { "a valid result" };
+        Kind::Callback.about_both("% did not return %", word(option), word(expected))
+    })
 }
 
 fn unanswerable(failure: Failure, code: i32) -> Failure {
@@ -78,7 +80,7 @@ pub fn check(job: &Job, method: &Js, params: &Js) -> Result<()> {
 }
 
 /// `result`, which must be our own copy, with a form's defaults filled in. `None` if it is no answer to the request.
-pub fn finish(method: &Js, params: &Js, result: Js) -> Option<Js> {
+pub fn completed(method: &Js, params: &Js, result: Js) -> Option<Js> {
     let action = result.get("action");
     let is_valid = if method.is(ELICIT) {
         is_among(&action, &["accept", "decline", "cancel"])

@@ -66,7 +66,7 @@ async fn establish(job: Job) -> Outcome {
     let mut refused = None;
     loop {
         let link = Link::new(&lasting_credentials(&job));
-        job.log.link.set(Some(link.clone()));
+        job.history.link.set(Some(link.clone()));
         let over_sse = refused.is_some() || client.era() == Era::Sse;
         if over_sse {
             let patience = if client.pinned() && refused.is_none() {

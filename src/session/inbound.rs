@@ -12,17 +12,18 @@ use crate::{
     },
 };
 
-const LOG_LEVELS: &str = "debug info notice warning error critical alert emergency";
+/// Least severe first.
+static LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 
 /// The outcome of the job's request, if `message` settles it.
 ///
 /// `alone` says that the reply can only be about that request, so that an error counts whatever its id.
 pub fn receive(job: &Job, link: Option<&Link>, message: &Js, alone: bool) -> Option<Outcome> {
-    let is_ours = |holder: &Js, key| has_id(holder, key, &job.log.request_id.get());
+    let is_ours = |holder: &Js, key| has_id(holder, key, &job.history.request_id.get());
     let outcome = match classify(message) {
         Envelope::Result if is_ours(message, "id") => Ok(message.get("result")),
         Envelope::Error
-            if job.log.request_id.get().is_present() && (alone || !message.has("id") || is_ours(message, "id")) =>
+            if job.history.request_id.get().is_present() && (alone || !message.has("id") || is_ours(message, "id")) =>
         {
             Err(Failure::rpc(&message.get("error")))
         }
@@ -52,7 +53,9 @@ pub fn receive(job: &Job, link: Option<&Link>, message: &Js, alone: bool) -> Opt
             return job.check().err().map(Err);
         }
         Envelope::Error => {
-            job.log.stray.set(Js::with("error", &message.get("error")).and("during", &job.log.request_id.get()));
+            job.history
+                .stray
+                .set(Js::with("error", &message.get("error")).and("during", &job.history.request_id.get()));
             return None;
         }
         _ => return None,
@@ -63,25 +66,21 @@ pub fn receive(job: &Job, link: Option<&Link>, message: &Js, alone: bool) -> Opt
 
 fn progress(job: &Job, params: &Js) {
     job.clock.touch();
-    let callback = job.options.get(Key::OnProgress);
     if job.options.has(Key::OnProgress) {
-        job.notify(&callback, &params.pick(["progress", "total", "message"]), NONE);
+        job.call_back(&job.options.get(Key::OnProgress), &params.pick(["progress", "total", "message"]), NONE);
     }
 }
 
 fn log(job: &Job, params: &Js) {
-    let callback = job.settings.get(Key::OnLog);
+    let (callback, least, level) = (job.settings.get(Key::OnLog), log_level(job), params.get("level"));
     // Not every server heeds the level. One that we do not know is let through.
-    let severity = |level: &Js| word(LOG_LEVELS).call1("indexOf", level).number_or(-1.0);
-    if callback.is_absent()
-        || !params.is_object()
-        || (0.0..severity(&log_level(job))).contains(&severity(&params.get("level")))
-    {
+    let is_below = LOG_LEVELS.iter().take_while(|known| !least.is(known)).any(|known| level.is(known));
+    if callback.is_absent() || !params.is_object() || is_below {
         return;
     }
     let context = Js::with("server", &job.server_name());
-    if job.log.request_id.get().is_present() {
-        job.notify(&callback, params, &context);
+    if job.history.request_id.get().is_present() {
+        job.call_back(&callback, params, &context);
     } else {
         // The message belongs to no call, so a throw has none to fail. It must not end a shared stream.
         callback.call2("bind", NONE, params).call2("call", NONE, &context);

@@ -10,7 +10,7 @@ use crate::{
 };
 
 record! {
-    struct Mailbox {
+    struct Inbox {
         ticket: Ticket,
         /// `{ message, text }` or `{ failure }`.
         queue / set_queue: Js,
@@ -18,38 +18,39 @@ record! {
     }
 }
 
-impl Mailbox {
+impl Inbox {
     fn deliver(&self, item: &Js) {
         self.queue().push(item);
         self.bell().resolve(NONE);
     }
 }
 
-pub struct Inbox {
-    mailbox: Mailbox,
+/// An inbox that is among those of its link for as long as this lives.
+pub struct OpenInbox {
+    inbox: Inbox,
     _unregister: Undo,
 }
 
-impl Inbox {
+impl OpenInbox {
     /// `None` if the link has no shared stream.
     pub fn open(job: &Job, link: &Link, id: &Js) -> Option<Self> {
         link.stream()?;
-        let (mailbox, inboxes, key) =
-            (Mailbox(Js::with("ticket", &job.ticket).and("queue", &Js::array())), link.inboxes(), id.shown());
-        inboxes.call2("set", &key, &mailbox);
-        Some(Self { mailbox, _unregister: Undo::new(&inboxes, "delete", &key) })
+        let (inbox, inboxes, key) =
+            (Inbox(Js::with("ticket", &job.ticket).and("queue", &Js::array())), link.inboxes(), id.shown());
+        inboxes.call2("set", &key, &inbox);
+        Some(Self { inbox, _unregister: Undo::new(&inboxes, "delete", &key) })
     }
 
     /// Waits for `{ message, text }` items, or for the stream's end.
     pub async fn next(&self) -> impl Iterator<Item = Result<Js>> + use<> {
-        let mailbox = &self.mailbox;
-        if mailbox.queue().len() == 0.0 {
+        let inbox = &self.inbox;
+        if inbox.queue().len() == 0.0 {
             let bell = Deferred::new();
-            mailbox.set_bell(&bell);
+            inbox.set_bell(&bell);
             let _ = bell.settled().await;
         }
-        let items = mailbox.queue().items();
-        mailbox.set_queue(&Js::array());
+        let items = inbox.queue().items();
+        inbox.set_queue(&Js::array());
         items.map(|item| if item.has("failure") { Err(Failure(item.get("failure")).copy()) } else { Ok(item) })
     }
 }
@@ -67,21 +68,21 @@ pub fn route(link: &Link, message: &Js, text: &Js) -> bool {
         Envelope::Request | Envelope::Error if inboxes.number("size", 0.0) == 1.0 => inboxes.first_key(),
         _ => return false,
     };
-    let mailbox = Mailbox(inboxes.call1("get", &key));
-    if mailbox.is_present() {
-        mailbox.deliver(&Js::with("message", message).and("text", text));
+    let inbox = Inbox(inboxes.call1("get", &key));
+    if inbox.is_present() {
+        inbox.deliver(&Js::with("message", message).and("text", text));
     }
     if matches!(envelope, Envelope::Result | Envelope::Error) {
         inboxes.call1("delete", &key);
     }
-    mailbox.is_present()
+    inbox.is_present()
 }
 
 pub fn fail_all(link: &Link, failure: &Failure) {
-    link.inboxes().call0("values").items().for_each(|mailbox| Mailbox(mailbox).deliver(&Js::with("failure", failure)));
+    link.inboxes().call0("values").items().for_each(|inbox| Inbox(inbox).deliver(&Js::with("failure", failure)));
 }
 
 /// The jobs that wait for a response over `link`.
 pub fn waiting(link: &Link) -> impl Iterator<Item = Job> {
-    link.inboxes().call0("values").items().filter_map(|mailbox| Mailbox(mailbox).ticket().job())
+    link.inboxes().call0("values").items().filter_map(|inbox| Inbox(inbox).ticket().job())
 }

@@ -19,7 +19,7 @@ const MAX_PACING_STEPS: u32 = 3;
 /// The request that goes on from `asking`, an `input_required` result or a `PendingInput`.
 pub async fn next_request(job: &Job, request: &Request, asking: &Js, given: &Js) -> Result<Request> {
     let (requests, state) = (asking.get("inputRequests"), asking.get("requestState"));
-    let earlier = job.log.input_rounds.get();
+    let earlier = job.history.input_rounds.get();
     let responses = gather(job, request, &requests, given, &Js::with("requestState", &state)).await?;
     if requests.keys().next().is_none() {
         if state.is_absent() {
@@ -34,7 +34,7 @@ pub async fn next_request(job: &Job, request: &Request, asking: &Js, given: &Js)
     let more = Js::object();
     more.set("inputResponses", if requests.is_present() { &responses } else { NONE });
     more.set("requestState", if state.is_present() { &state } else { NONE });
-    Ok(Request { continues_modern: true, ..request.with(&more) })
+    Ok(Request { continues_modern: true, ..request.with(&more)? })
 }
 
 /// A response for each of `requests`, from `given` or else a handler. `context` goes into a `PendingInput`.
@@ -48,7 +48,7 @@ pub async fn gather(job: &Job, request: &Request, requests: &Js, given: &Js, con
         let (asked, answer) = (requests.at(&key), given.at(&key));
         let (method, params) = (asked.get("method"), asked.get("params"));
         let response = if answer.is_present() {
-            handlers::finish(&method, &params, answer)
+            handlers::completed(&method, &params, answer)
                 .ok_or_else(|| Kind::Usage.about("the response to % is not valid", &key))?
         } else {
             let missing = |failure: Failure| match given.is_present() && failure.has("answerCode") {
@@ -63,8 +63,8 @@ pub async fn gather(job: &Job, request: &Request, requests: &Js, given: &Js, con
 }
 
 fn count_round(job: &Job, requests: &Js) -> Result<()> {
-    job.log.input_rounds.update(|rounds| rounds + 1);
-    if f64::from(job.log.input_rounds.get()) > INPUT_ROUNDS.of(job) {
+    job.history.input_rounds.update(|rounds| rounds + 1);
+    if f64::from(job.history.input_rounds.get()) > INPUT_ROUNDS.of(job) {
         return Err(INPUT_ROUNDS.passed(job, "the server keeps asking for input"));
     }
     if requests.is_present() && !requests.is_object() {

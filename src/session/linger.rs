@@ -7,11 +7,11 @@ use crate::{
 };
 
 /// The `method` of such a job.
-pub const LINGER: &str = "release";
+pub const LINGER: &str = "linger";
 const LINGER_MS: f64 = 50.0;
 
 /// Gives `read` a moment with `messages`, if there can be any more.
-pub fn read_on<F: Future<Output = Outcome> + 'static>(
+pub fn start<F: Future<Output = Outcome> + 'static>(
     job: &Job,
     messages: Messages,
     read: impl FnOnce(Job, Messages) -> F,
@@ -26,7 +26,7 @@ pub fn read_on<F: Future<Output = Outcome> + 'static>(
 /// For a reply that should have no body.
 pub fn drain(job: &Job, response: Response) {
     if !response.body.has_ended() {
-        read_on(job, Messages::new(job, response), |job, mut messages| async move {
+        start(job, Messages::new(job, response), |job, mut messages| async move {
             while messages.next(&job).await?.is_some() {}
             Ok(Js::none())
         });

@@ -18,7 +18,7 @@ use crate::{
 
 pub async fn cached(job: &Job, list: &'static List, request: &Request) -> Result<Option<Js>> {
     let found = cache::find(job, request, list.items).await?;
-    Ok(found.inspect(|result| learn(job, list, result, tool_notes::is_noteworthy(&job.log.reply_text.get()))))
+    Ok(found.inspect(|result| learn(job, list, result, tool_notes::is_noteworthy(&job.history.reply_text.get()))))
 }
 
 pub async fn list(job: &Job, list: &'static List, request: &Request, use_cache: bool) -> Outcome {
@@ -32,7 +32,7 @@ pub async fn list(job: &Job, list: &'static List, request: &Request, use_cache: 
         if cursor.is_absent() {
             break;
         }
-        next = request.with(&Js::with("cursor", &cursor));
+        next = request.with(&Js::with("cursor", &cursor))?;
     }
     cache::keep(job, request, &pages.first, &pages.freshness);
     learn(job, list, &pages.first, pages.noteworthy);
@@ -75,7 +75,7 @@ impl Pages {
 
     /// Returns the cursor of the next page, if one is to be fetched. The empty string is a cursor.
     fn add(&mut self, job: &Job, page: Js) -> Outcome {
-        let (items, cursor, text) = (page.get(self.list.items), page.get("nextCursor"), job.log.reply_text.get());
+        let (items, cursor, text) = (page.get(self.list.items), page.get("nextCursor"), job.history.reply_text.get());
         // Some servers write an empty list as null. One with no such member is not a list at all.
         let items = if items.is_null() { Js::array() } else { items };
         if !items.is_array() {

@@ -6,6 +6,7 @@ mod cache;
 mod call;
 mod changes;
 mod close;
+mod converse;
 mod handle;
 mod handlers;
 mod handshake;

@@ -125,13 +125,13 @@ async fn detect(job: &Job, request: &Request, era: Era) -> Result<Route> {
             is_the_door
         }
         Refusal::Answered => is_guess && request.traits.modern_only,
-        Refusal::Inconclusive => is_guess && !job.log.has_guessed.get(),
+        Refusal::Inconclusive => is_guess && !job.history.has_guessed.get(),
         Refusal::Final => false,
     };
     if !falls_back {
         return Err(failure);
     }
-    job.log.has_guessed.set(true);
+    job.history.has_guessed.set(true);
     job.remark("fallback", &Js::fill("%; trying initialize", &failure.reason(), NONE));
     // A server that speaks both eras may only have had a bad moment.
     let lifetime = if failure.refusal() == Refusal::Inconclusive { verdict::GUESS_MS } else { verdict::LIFETIME_MS };

@@ -2,10 +2,10 @@
 
 use super::{
     cache::{self, Freshness},
+    converse::converse,
     input::Resumption,
     request::Request,
     send::{complete, passed_over},
-    tools::converse,
 };
 use crate::{
     host::{Js, word},
@@ -26,7 +26,7 @@ pub async fn read(job: &Job, request: &Request, items: &'static str, resumption:
         return Ok(result);
     }
     let result = complete(result)?;
-    if is_plain && job.log.input_rounds.get() == 0 {
+    if is_plain && job.history.input_rounds.get() == 0 {
         freshness.include(job, &result);
         cache::keep(job, request, &result, &freshness);
     }

@@ -34,7 +34,10 @@ pub struct Request {
 impl Request {
     /// From the params that the caller gave. `name` is the text of the job's method.
     pub fn of_call(job: &Job, name: &str, params: &Js) -> Result<Self> {
-        let copy = params.try_copy().map_err(unwritable)?;
+        let mut copy = params.try_spread().map_err(unwritable)?;
+        if copy.has("toJSON") {
+            copy = object_text(&copy)?.parsed();
+        }
         let mut meta = Js::none();
         let own_meta = if copy.holds("_meta", NONE) { Js::none() } else { copy.take("_meta") };
         for layer in [own_meta, job.options.get(Key::Meta)].iter().filter(|layer| layer.is_present()) {
@@ -75,9 +78,11 @@ impl Request {
         }
     }
 
-    /// The same request with more params. An `undefined` one is taken out.
-    pub fn with(&self, more: &Js) -> Self {
-        Self { params: self.params.parsed().merged(more).json(), ..self.clone() }
+    /// The same request with more params, which may be the server's. An `undefined` one is taken out.
+    pub fn with(&self, more: &Js) -> Result<Self> {
+        let unwritable =
+            |thrown| Kind::Protocol.caused("what the server wants back cannot be written as JSON: %", &thrown);
+        Ok(Self { params: self.params.parsed().merged(more).try_json().map_err(unwritable)?, ..self.clone() })
     }
 
     /// With no link it has the modern form.
@@ -85,7 +90,7 @@ impl Request {
         let id_text = if id.is_string() { id.json() } else { id.clone() };
         // Put together as text, so that large arguments are not written again.
         let meta = self.meta_members(job, link.is_none(), &id_text);
-        let meta = if meta.is_present() { Js::joined([word("\"_meta\":{"), &meta, word("}"), word("")]) } else { meta };
+        let meta = if meta.is_present() { Js::joined([word("\"_meta\":"), word("{"), &meta, word("}")]) } else { meta };
         let method = if self.traits.is_plain_text { self.method.clone() } else { self.method.json().slice(1, -1) };
         let head = Js::joined([word("{\"jsonrpc\":\"2.0\",\"id\":"), &id_text, word(",\"method\":\""), &method]);
         let body = Js::joined([&head, word("\",\"params\":{"), &meta.and_members(&self.params.members()), word("}}")]);
@@ -93,14 +98,10 @@ impl Request {
         outgoing.id = id.clone();
         outgoing.is_the_call = job.method.same(&self.method);
         if link.is_none() {
-            if self.mirrored.is_present() {
-                outgoing.headers = outgoing.headers.merged(&self.mirrored);
-            }
-            outgoing
-                .headers
-                .set("mcp-method", &if self.traits.is_plain_text { method } else { header_value(&self.method) });
+            outgoing.mirrored = self.mirrored.clone();
+            outgoing.method = if self.traits.is_plain_text { method } else { header_value(&self.method) };
             if self.subject.is_present() {
-                outgoing.headers.set("mcp-name", &header_value(&self.subject));
+                outgoing.name = header_value(&self.subject);
             }
         }
         outgoing
@@ -113,12 +114,14 @@ impl Request {
         if self.is_tool_call || job.options.has(Key::OnProgress) {
             ours = ours.and_members(&word("\"progressToken\":").clone().plus(id_text));
         }
-        let trace = job.log.trace.get();
+        let trace = job.history.trace.get();
         if trace.is_absent() && self.meta.is_absent() {
             return ours;
         }
         let ours = Js::fill("{%}", &ours.or(word("")), NONE).parsed();
-        trace.merged(&self.meta).merged(&ours).json().members()
+        let theirs = trace.merged(&self.meta);
+        theirs.take("progressToken");
+        theirs.merged(&ours).json().members()
     }
 }
 

@@ -1,6 +1,6 @@
 //! One request and its response, in a known revision, with no second try.
 
-use super::{backoff::backoff, inbound, inbox::Inbox, linger, request::Request, stream};
+use super::{backoff::backoff, inbound, inbox::OpenInbox, request::Request, stream};
 use crate::{
     error::{Failure, Kind},
     host::{Js, sleep, within, word},
@@ -21,10 +21,10 @@ pub async fn round_trip(job: &Job, link: Option<&Link>, request: &Request) -> Ou
         stream.reader().check()?;
     }
     let id = job.scope.next_id();
-    job.log.link.set(link.cloned());
-    job.log.request_id.set(id.clone());
+    job.history.link.set(link.cloned());
+    job.history.request_id.set(id.clone());
     let outgoing = request.outgoing(job, link, &id);
-    let inbox = link.and_then(|link| Inbox::open(job, link, &id));
+    let inbox = link.and_then(|link| OpenInbox::open(job, link, &id));
     let mut direct = pin!(post(job, link, &outgoing));
     let mut relayed = pin!(relay(job, link, inbox.as_ref()));
     let mut is_relayed = false;
@@ -42,18 +42,18 @@ pub async fn round_trip(job: &Job, link: Option<&Link>, request: &Request) -> Ou
     }
     // If it was we who gave up, the id stays, so that the server can be told.
     if !matches!(&outcome, Err(failure) if failure.is(Kind::Limit) || job.check().is_err()) {
-        job.log.request_id.set(Js::none());
+        job.history.request_id.set(Js::none());
     }
     outcome
 }
 
 /// The response, if it comes over the link's shared stream. With no inbox it never does.
-async fn relay(job: &Job, link: Option<&Link>, inbox: Option<&Inbox>) -> Outcome {
+async fn relay(job: &Job, link: Option<&Link>, inbox: Option<&OpenInbox>) -> Outcome {
     let Some(inbox) = inbox else { return core::future::pending().await };
     loop {
         for item in inbox.next().await {
             let item = item?;
-            job.log.reply_text.set(item.get("text"));
+            job.history.reply_text.set(item.get("text"));
             if let Some(outcome) = inbound::receive(job, link, &item.get("message"), false) {
                 return outcome;
             }
@@ -70,11 +70,12 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
             link.set_session_id(&session_id);
         }
     }
+    let mut messages = Messages::new(job, response);
     if link.is_some_and(Link::is_http_sse) {
-        linger::drain(job, response);
+        // The response belongs on the stream. One that a server puts here is relayed all the same.
+        stream::read_rest(job, link, messages);
         return core::future::pending().await;
     }
-    let mut messages = Messages::new(job, response);
     let (mut resumes, mut previous) = (0, None);
     loop {
         let failure = match messages.next(job).await {
@@ -83,13 +84,13 @@ async fn post(job: &Job, link: Option<&Link>, outgoing: &Outgoing) -> Outcome {
                     continue;
                 };
                 job.check()?;
-                job.log.reply_text.set(core::mem::take(&mut messages.text));
+                job.history.reply_text.set(messages.text.clone());
                 let outcome = outcome.map_err(|failure| messages.response.blame(failure));
-                stream::release(job, link, messages);
+                stream::read_rest(job, link, messages);
                 return outcome;
             }
-            Ok(None) if job.log.stray.get().holds("during", &outgoing.id) => {
-                messages.response.blame(Failure::rpc(&job.log.stray.get().get("error")))
+            Ok(None) if job.history.stray.get().holds("during", &outgoing.id) => {
+                messages.response.blame(Failure::rpc(&job.history.stray.get().get("error")))
             }
             Ok(None) => messages.without_response(),
             Err(failure) => failure,

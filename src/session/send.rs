@@ -58,7 +58,7 @@ async fn attempt(job: &Job, request: &Request) -> Outcome {
             Route::Answered(result) => return Ok(result),
             Route::Linked(link) => link,
         };
-        job.log.link.set(Some(link.clone()));
+        job.history.link.set(Some(link.clone()));
         if request.traits.modern_only {
             return Ok(Js::none());
         }
@@ -66,8 +66,9 @@ async fn attempt(job: &Job, request: &Request) -> Outcome {
         if request.traits.named_by == Some("taskId") && !link.capabilities().has("tasks") && !job.client.pinned() {
             return ask_modern(job, request).await;
         }
-        let as_task =
-            (request.needs_task && runs_tools_as_tasks(&link)).then(|| request.with(&Js::with("task", &Js::object())));
+        let as_task = (request.needs_task && runs_tools_as_tasks(&link))
+            .then(|| request.with(&Js::with("task", &Js::object())))
+            .transpose()?;
         if handlers::any(job) && !link.streamless() && !job.is_farewell.get() {
             let stream = stream::shared(job, &link);
             stream.reader().keep();

@@ -17,10 +17,10 @@ const HEALTHY_MS: f64 = 1000.0;
 
 /// Opens a GET stream, where `previous` left off.
 pub async fn get(job: &Job, link: &Link, previous: Option<&Parser>) -> Result<Messages> {
-    let outgoing = Outgoing::new(job, Some(link), "GET");
+    let mut outgoing = Outgoing::new(job, Some(link), "GET");
     if let Some(last_id) = previous.map(|events| Js::decode(&events.last_id)).filter(|id| id.len() > 0.0) {
         check_header_value(word("an event id"), &last_id).map_err(|failure| failure.into_kind(Kind::Protocol))?;
-        outgoing.headers.set("last-event-id", &last_id);
+        outgoing.last_event_id = last_id;
     }
     let mut messages = Messages::new(job, transport::send(job, &outgoing).await?);
     let Some(events) = &mut messages.events else {
@@ -37,9 +37,9 @@ pub fn may_pass(failure: &Failure) -> bool {
     failure.retryable() || failure.status() == 409
 }
 
-/// Lets go of a reply. What follows its response is still acted on.
-pub fn release(job: &Job, link: Option<&Link>, messages: Messages) {
-    linger::read_on(job, messages, |job, mut messages| {
+/// Acts on what is left of a reply, off the caller's path.
+pub fn read_rest(job: &Job, link: Option<&Link>, messages: Messages) {
+    linger::start(job, messages, |job, mut messages| {
         let link = link.cloned();
         async move { Err(pump(&job, link.as_ref(), &mut messages).await) }
     });
@@ -155,7 +155,7 @@ pub async fn connect_http_sse(job: &Job, link: &Link) -> Result<()> {
     link.set_endpoint(&endpoint.get("href"));
     let ((reader, stream), link) = (reader_for(job, link), link.clone());
     stream.set_awaited(true);
-    reader.log.link.set(Some(link.clone()));
+    reader.history.link.set(Some(link.clone()));
     reader.run_then(
         |reader| async move { Err(pump(&reader, Some(&link), &mut messages).await) },
         // Nothing can be resumed, so the session ends with its stream.

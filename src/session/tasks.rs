@@ -26,7 +26,7 @@ pub async fn wait(job: &Job, request: &Request, mut task: Js, mut given: Js) -> 
     if !id.is_string() {
         return Err(Kind::Protocol.because("a task has no id"));
     }
-    job.log.task_id.set(id.clone());
+    job.history.task_id.set(id.clone());
     let (params, answered) = (Js::with("taskId", &id), Js::set_of(NONE));
     let mut is_polled = false;
     let continues_modern = task.has("resultType") || given.is_present();
@@ -39,7 +39,7 @@ pub async fn wait(job: &Job, request: &Request, mut task: Js, mut given: Js) -> 
             // It blocks until the end, and carries the server's requests on its stream.
             method = "tasks/result";
         } else if let Some(outcome) = ending(&task, is_polled) {
-            job.log.owns_task.set(false);
+            job.history.owns_task.set(false);
             return outcome;
         } else {
             let requests = unanswered(&task.get("inputRequests"), &answered);
@@ -95,8 +95,8 @@ fn unanswered(requests: &Js, answered: &Js) -> Js {
 
 /// Cancels the task of a call that gave up.
 pub fn cancel(job: &Job) {
-    let task_id = job.log.task_id.get();
-    if job.log.owns_task.get() && task_id.is_present() {
+    let task_id = job.history.task_id.get();
+    if job.history.owns_task.get() && task_id.is_present() {
         let params = Js::with("taskId", &task_id);
         let request = Request { continues_modern: job.link().is_none(), ..Request::of(CANCEL_TASK, &params) };
         job.farewell(CANCEL_TASK).run(|job| async move { fetch(&job, &request).await });

@@ -19,6 +19,6 @@ pub fn notification(method: &'static str, params: &Js) -> Js {
 }
 
 /// As clean-up, for a job that is ending.
-pub fn tell_in_parting(job: &Job, method: &'static str, link: Option<Link>, message: Js) {
+pub fn tell_as_farewell(job: &Job, method: &'static str, link: Option<Link>, message: Js) {
     job.farewell(method).run(|job| async move { tell(&job, link.as_ref(), message).await });
 }

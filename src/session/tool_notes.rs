@@ -90,7 +90,7 @@ impl Notes {
     }
 }
 
-/// `request`, a tool call, as its tool must be called. For the headers another session's list is a fair guess, since the
+/// Gives a tool call its headers, and says whether it must be a task. For the headers another session's list is a fair guess, since the
 /// server checks them.
 pub fn apply(job: &Job, request: &mut Request) -> Result<()> {
     let own = job.scope.tools();

@@ -1,58 +1,12 @@
-//! Takes a request through its input rounds to a result, with what tool calls add: mirrored headers, tasks, validation.
+//! A tool call from its list to its checked result, through a task if there is one.
 
-use super::{
-    input::{self, Resumption},
-    lists,
-    request::Request,
-    send::{complete, runs_tools_as_tasks, send},
-    store, tasks, tool_notes,
-};
+use super::{converse::converse, input::Resumption, lists, request::Request, send::complete, store, tasks, tool_notes};
 use crate::{
-    error::{Failure, Kind, Result},
+    error::{Kind, Result},
     host::{Js, NONE, word},
     scope::{Job, Key, Outcome},
-    wire::{envelope::METHOD_NOT_FOUND, method::TOOLS, revision::Refusal},
+    wire::method::TOOLS,
 };
-
-/// Sends `request` until the server needs no more input. The result is not checked.
-pub async fn converse(job: &Job, request: &Request, resumption: Option<&Resumption>) -> Outcome {
-    let mut request = request.clone();
-    let (mut result, mut given) = resumption.map_or((Js::none(), NONE), |from| (from.pending.clone(), &from.responses));
-    let mut may_relist = request.is_tool_call;
-    loop {
-        if result.is_present() {
-            request = input::next_request(job, &request, &result, core::mem::replace(&mut given, NONE)).await?;
-        }
-        if request.is_tool_call {
-            tool_notes::apply(job, &mut request)?;
-        }
-        result = match send(job, &request).await {
-            Ok(result) if request.traits.takes_input && result.says("resultType", "input_required") => result,
-            Err(failure) if lacks_notes(job, &failure) && core::mem::take(&mut may_relist) => {
-                let refused = manner(&request);
-                let listed = lists::list(job, &TOOLS, &Request::of(TOOLS.method, NONE), false).await;
-                tool_notes::apply(job, &mut request)?;
-                if listed.is_err() || manner(&request).same(&refused) {
-                    return Err(failure);
-                }
-                Js::none()
-            }
-            outcome => return outcome,
-        };
-    }
-}
-
-/// Whether a tool call may have been turned away for want of what only the list can tell: its headers, or that it must
-/// be a task (2025-11-25, Tasks, "Tool-Level Negotiation").
-fn lacks_notes(job: &Job, failure: &Failure) -> bool {
-    failure.refusal() == Refusal::Headers
-        || (failure.code() == METHOD_NOT_FOUND && job.link().is_some_and(|link| runs_tools_as_tasks(&link)))
-}
-
-/// What the notes add to a call, as text to compare.
-fn manner(request: &Request) -> Js {
-    request.mirrored.merged(NONE).json().plus(Js::from_bool(request.needs_task))
-}
 
 /// With `waits` false, a task comes back as `{ task }` and a result as `{ result }`.
 pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>, waits: bool) -> Outcome {
@@ -70,7 +24,7 @@ pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>,
             let result = converse(job, request, resumption).await?;
             match tasks::created(job, &result) {
                 Some(task) if waits => {
-                    job.log.owns_task.set(true);
+                    job.history.owns_task.set(true);
                     (task, Js::none())
                 }
                 Some(task) => return Ok(Js::with("task", &task)),

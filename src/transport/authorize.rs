@@ -21,7 +21,7 @@ pub async fn send(job: &Job, outgoing: &Outgoing) -> Result<Response> {
         }
         if response.status < 300 {
             if grant.is_some() {
-                job.log.token.set(token);
+                job.history.token.set(token);
             }
             return Ok(response);
         }

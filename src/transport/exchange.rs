@@ -70,10 +70,9 @@ pub async fn exchange(job: &Job, outgoing: &Outgoing, token: &Js) -> Result<Resp
 }
 
 fn fetch(job: &Job, outgoing: &Outgoing, url: &Js, credentials: &Js, signal: &Js) -> core::result::Result<Js, Js> {
-    let merged = credentials.is_present().then(|| credentials.merged(&outgoing.headers));
-    let init = Js::request_init(outgoing.verb, merged.as_ref().unwrap_or(&outgoing.headers), &outgoing.body, signal);
+    let init = Js::request_init(outgoing.verb, &outgoing.headers_over(credentials), &outgoing.body, signal);
     let mut fetch = job.settings.get(Key::Fetch);
-    if !job.settings.has(Key::Fetch) {
+    if fetch.is_known_absent() {
         fetch = Js::global("fetch");
         // When a reused connection breaks, Deno sends a string body again, though the tool may have run.
         if outgoing.body.is_present() && Js::global("Deno").is_present() {

@@ -113,7 +113,7 @@ pub async fn headers(job: &Job, token: &Js, verb: &'static str, url: &Js) -> Out
     }
     let request = Js::with("token", token).and("method", word(verb)).and("url", url).and("nonce", &job.scope.nonce());
     let signed = settle(auth, auth.try_call("sign", &request, NONE)).await?;
-    job.log.signed.set(signed.clone());
+    job.history.signed.set(signed.clone());
     job.scope.set_signed(&signed);
     let headers = job.credentials.headers.merged(NONE);
     for name in signed.keys() {

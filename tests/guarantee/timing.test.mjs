@@ -1,7 +1,7 @@
 // The documented deadlines and intervals, to the millisecond, on a virtual clock.
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { mock, test } from "node:test";
 import { eventStream, inTurn, memoryFetch, olderFetch, resultFor } from "../servers/memory.mjs";
 import { callEcho, listTools } from "../support/calls.mjs";
 import { modernClient, olderClient } from "../support/memory-client.mjs";
@@ -134,4 +134,20 @@ timed("an older server is tried in the 2026 form again after an hour", async (_,
       .then(() => client.session(callEcho))
       .then(() => fetch.requests.filter(({ message }) => isModern(message)).length);
   assert.deepEqual([await triesAfter(0), await triesAfter(3_599_000), await triesAfter(2000)], [1, 1, 2]);
+});
+
+test("a fake clock may fire one call's deadline from inside another's fetch", async () => {
+  mock.timers.enable({ apis: ["setTimeout"] });
+  const fetch = (_, { body }) => {
+    const message = JSON.parse(body);
+    return message.params.name === "slow" ? never() : (mock.timers.tick(200), resultFor(message, {}));
+  };
+  try {
+    await modernClient(fetch).session(async (mcp) => {
+      const slow = assert.rejects(mcp.callTool({ name: "slow" }, { timeout: 100 }), { kind: "timeout" });
+      await Promise.all([slow, callEcho(mcp)]);
+    });
+  } finally {
+    mock.timers.reset();
+  }
 });

@@ -7,7 +7,7 @@ import { createClient } from "mayfly-mcp";
 import * as build from "../../target/trap-dist/index.js";
 import { stallingServer } from "../servers/fault-script.mjs";
 import { MODERN, OLDER } from "../support/protocol.mjs";
-import { withServers, withWorker } from "./rig.mjs";
+import { assertAborted, withServers, withWorker } from "./rig.mjs";
 import * as trapping from "./trapping.mjs";
 
 const SCRIPTS = { modern: stallingServer(MODERN), older: stallingServer(OLDER) };
@@ -38,6 +38,15 @@ test("in workerd", (t) =>
     );
     assert.deepEqual(await ask("strays"), []);
   }));
+
+test("a trap is still mended after workerd has cut a poll short", () =>
+  withServers(SCRIPTS, ({ modern: { url } }) =>
+    withWorker("trap.worker.mjs", { handleStructuredLogs() {} }, async ({ ask, request }) => {
+      await assertAborted(request("abortInCallback", { url }));
+      await ask("trap", { url });
+      await ask("call", { url });
+    }),
+  ));
 
 test("the build that ships has no such switch", () =>
   withServers(SCRIPTS, ({ modern: { url } }) =>

@@ -12,6 +12,9 @@ globalThis.addEventListener("error", ({ error }) => strays.push(String(error)));
 export default serve({
   scenario: ({ name, url }) => trapping[name](build, url),
   trap: ({ url }) => build.createClient({ url }).session(trapping.trap),
+  abortInCallback: ({ url }, _, ctx) =>
+    build.createClient({ url }).session((mcp) => mcp.callTool(trapping.SLOW, { onProgress: () => ctx.abort() })),
+  call: ({ url }) => build.createClient({ url }).session(trapping.assertWorks),
   strays: () => strays,
   async bystander({ url }) {
     const client = build.createClient({ url });

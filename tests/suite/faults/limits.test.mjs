@@ -168,3 +168,26 @@ table(
     );
   },
 );
+
+table(
+  "state too deep to send back never fails the instance",
+  {
+    "a cursor": [listTools, '"tools":[],"nextCursor"'],
+    "a requestState": [callEcho, '"resultType":"input_required","requestState"'],
+  },
+  async ([call, members]) => {
+    const deep = "[".repeat(100_000) + "]".repeat(100_000);
+    let asked = 0;
+    const client = inMemory((message) =>
+      asked++
+        ? resultFor(message, { tools: [] })
+        : chunked([encode(`{"jsonrpc":"2.0","id":${message.id},"result":{${members}:${deep}}}`)], "application/json"),
+    );
+    // An engine may well write it, or may not even read it.
+    const kind = await client.session(call).then(
+      () => "none",
+      (error) => error.kind,
+    );
+    assert.match(kind, /^(protocol|none)$/);
+  },
+);

@@ -3,7 +3,7 @@
 import { memoryFetch, resultFor } from "../../servers/memory.mjs";
 import { assertRan, callEcho } from "../../support/calls.mjs";
 import { modernClient } from "../../support/memory-client.mjs";
-import { assert } from "../../support/portable.mjs";
+import { assert, test } from "../../support/portable.mjs";
 import { inBothEras, table } from "../../support/table.mjs";
 import { NOT_IN_BROWSER, scenario, withServer } from "./scenario.mjs";
 
@@ -94,3 +94,15 @@ scenario(
   (server) => assert.rejects(server.session(callEcho), { message: /redirect/i }),
   { only: ["chromium"] },
 );
+
+test("what a supplied fetch adds to its headers does not pile up over a redirect", async () => {
+  const server = memoryFetch((message, _, url) =>
+    url.endsWith("/") ? resultFor(message, {}) : new Response(null, redirect(307, `${url}/`)),
+  );
+  const fetch = (url, init) => ((init.headers.via = `${init.headers.via ?? ""}x`), server(url, init));
+  await modernClient(fetch).session(callEcho);
+  assert.deepEqual(
+    server.requests.map(({ headers }) => headers.get("via")),
+    ["x", "x"],
+  );
+});

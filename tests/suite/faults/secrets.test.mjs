@@ -3,10 +3,10 @@
 import { createClient } from "mayfly-mcp";
 import { refusedUrl } from "../../servers/fault-control.mjs";
 import { rpcError } from "../../servers/fault-script.mjs";
-import { memoryFetch, respondWith } from "../../servers/memory.mjs";
-import { callEcho, listTools } from "../../support/calls.mjs";
+import { memoryFetch, olderFetch, respondWith, resultFor } from "../../servers/memory.mjs";
+import { callEcho, ECHO, listTools } from "../../support/calls.mjs";
 import { recordDiagnostics } from "../../support/diagnostics.mjs";
-import { modernClient } from "../../support/memory-client.mjs";
+import { modernClient, olderClient } from "../../support/memory-client.mjs";
 import { assert, servers, test } from "../../support/portable.mjs";
 import { MODERN, OLDER } from "../../support/protocol.mjs";
 import { table } from "../../support/table.mjs";
@@ -186,5 +186,18 @@ test("a token is found in an error however its punctuation is escaped", async ()
   const fetch = memoryFetch(() => respondWith(500, "abc\\u002Bdef\\/x abc%2bdef%2Fx"));
   await assert.rejects(modernClient(fetch, { auth: "abc+def/x" }).session(callEcho), {
     body: "[redacted] [redacted]",
+  });
+});
+
+test("a token that one call lent to the session stays out of another's error", () => {
+  const fetch = olderFetch((message, init) =>
+    init.method === "GET"
+      ? respondWith(403, `Not for ${init.headers.authorization}`)
+      : message.method === "tools/call" && resultFor(message, {}),
+  );
+  return olderClient(fetch).session(async (mcp) => {
+    await mcp.callTool(ECHO, { headers: { authorization: `Bearer ${TOKEN}` } });
+    const error = await assert.rejects(mcp.listen({ toolsListChanged: true }).ready, { message: /Not for/ });
+    assert.ok(!JSON.stringify(error).includes("SECRET"));
   });
 });

@@ -183,3 +183,26 @@ test("a null _meta is absent", async () => {
   await createClient({ url, fetch, protocol: MODERN }).session((mcp) => mcp.callTool({ name: "a", _meta: null }));
   assert.equal(fetch.requests[0].message.params._meta["io.modelcontextprotocol/protocolVersion"], "2026-07-28");
 });
+
+table(
+  "a revoked proxy is refused",
+  { "as the params": (proxy) => proxy, "as the arguments": (proxy) => ({ ...ECHO, arguments: proxy }) },
+  async (paramsWith) => {
+    const [{ proxy, revoke }, fetch] = [Proxy.revocable({}, {}), recording()];
+    revoke();
+    const call = createClient({ url, fetch }).session((mcp) => mcp.callTool(paramsWith(proxy)));
+    await assert.rejects(call, usage(/cannot be read|not JSON/));
+    assert.deepEqual(fetch.requests, []);
+  },
+);
+
+test("neither toJSON nor a token of the caller's replaces the client's _meta", async () => {
+  const fetch = recording();
+  const params = { toJSON: () => ({ _meta: { own: 1, progressToken: "theirs" } }) };
+  await createClient({ url, fetch, protocol: MODERN }).session((mcp) => mcp.request("vendor/ask", params));
+  const { _meta } = fetch.requests[0].message.params;
+  assert.deepEqual(
+    [_meta.own, _meta.progressToken, _meta["io.modelcontextprotocol/protocolVersion"]],
+    [1, undefined, MODERN],
+  );
+});

@@ -211,3 +211,10 @@ test("over HTTP+SSE a call is cancelled by a notification, and its late response
   });
   assert.equal(fetch.sent("GET").length, 1);
 });
+
+test("a result that an HTTP+SSE server puts in its reply to the POST is not lost", async () => {
+  const fetch = httpSseFetch((message) =>
+    message.method === "tools/call" ? resultFor(message, { content: RAN }) : undefined,
+  );
+  assertRan(await olderClient(fetch, { protocol: "2024-11-05", transport: "sse" }).session(callEcho));
+});

@@ -141,17 +141,26 @@ table(
 
 table(
   "a 2025 tool that is unknown to the server as a plain call is looked up, and sent again only if it must be a task",
-  { required: ["required", ["tools/call", ...AS_TASK]], optional: ["optional", []] },
-  async ([taskSupport, expected]) => {
+  {
+    required: ["required", 200, ["tools/list", "tools/call", ...AS_TASK]],
+    optional: ["optional", 200, ["tools/list"]],
+    "required, but with a status that proves nothing": ["required", 500, []],
+  },
+  async ([taskSupport, status, expected]) => {
     const server = olderTaskFetch({ taskSupport });
     const fetch = memoryFetch((message, init, url) =>
       message?.method === "tools/call" && !message.params.task
-        ? Response.json({ jsonrpc: "2.0", id: message.id, error: { code: -32601, message: "Not like this" } })
+        ? Response.json(
+            { jsonrpc: "2.0", id: message.id, error: { code: -32601, message: "Not like this" } },
+            { status },
+          )
         : server(url, init),
     );
     const call = olderClient(fetch).session(callEcho);
-    await (expected.length ? call.then(assertRan) : assert.rejects(call, { kind: "rpc", code: -32601 }));
-    assert.deepEqual(trailOf(fetch), [...HANDSHAKE, "tools/call", "tools/list", ...expected, "DELETE"]);
+    await (expected.includes("tools/call")
+      ? call.then(assertRan)
+      : assert.rejects(call, { kind: "rpc", code: -32601 }));
+    assert.deepEqual(trailOf(fetch), [...HANDSHAKE, "tools/call", ...expected, "DELETE"]);
   },
 );
 

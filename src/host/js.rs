@@ -45,7 +45,7 @@ impl Drop for Js {
 
 impl Clone for Js {
     fn clone(&self) -> Self {
-        Self::of(JsValue::clone(self))
+        if self.is_known_absent() { Self::default() } else { Self::of(JsValue::clone(self)) }
     }
 }
 
