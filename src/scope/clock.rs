@@ -17,8 +17,8 @@ pub struct Clock {
     timeout: Cell<f64>,
     total: Cell<f64>,
     pub started: f64,
-    /// When the server last showed progress.
-    touched: Cell<f64>,
+    /// When the server last showed progress. `None` means in this very poll, which may hold thousands of events.
+    touched: Cell<Option<f64>>,
     /// While above zero, time is not the server's idle time.
     pauses: Cell<u32>,
 }
@@ -30,7 +30,7 @@ impl Clock {
             timeout: read(Key::Timeout, DEFAULT_TIMEOUT_MS),
             total: read(Key::MaxTotalTimeout, DEFAULT_TOTAL_MS),
             started,
-            touched: Cell::new(started),
+            touched: Cell::new(Some(started)),
             pauses: Cell::new(0),
         }
     }
@@ -53,9 +53,16 @@ impl Clock {
         self.total.set(options.number(Key::MaxTotalTimeout, f64::INFINITY));
     }
 
-    /// Restarts the idle clock.
+    /// Restarts the idle clock. Only the job's own future calls it.
     pub fn touch(&self) {
-        self.touched.set(now());
+        self.touched.set(None);
+    }
+
+    /// Notes the time of a touch in this poll, and returns that of the latest.
+    pub(super) fn last_touch(&self) -> f64 {
+        let time = self.touched.get().unwrap_or_else(now);
+        self.touched.set(Some(time));
+        time
     }
 
     pub(super) fn pause(&self) {
@@ -64,23 +71,23 @@ impl Clock {
 
     pub(super) fn resume(&self) {
         self.pauses.update(|pauses| pauses - 1);
-        self.touch();
+        self.touched.set(Some(now()));
     }
 
     /// Milliseconds until the nearer deadline.
     pub fn time_left(&self) -> f64 {
-        let quiet_since = if self.pauses.get() > 0 { now() } else { self.touched.get() };
+        let quiet_since = if self.pauses.get() > 0 { now() } else { self.last_touch() };
         ((quiet_since + self.timeout.get()).min(self.started + self.total.get()) - now()).max(0.0)
     }
 
     /// Resolves when a deadline passes. Progress only notes the time; the timer is set again when it fires.
     pub async fn expiry(&self) -> Failure {
-        let (mut idle_left, mut elapsed, mut touched) = (self.timeout.get(), 0.0, self.touched.get());
+        let (mut idle_left, mut elapsed, mut touched) = (self.timeout.get(), 0.0, self.last_touch());
         loop {
             let step = idle_left.min(self.total.get() - elapsed).min(HEARTBEAT_MS);
             extend_lease(step);
             sleep(step).await;
-            let (timeout, total, latest) = (self.timeout.get(), self.total.get(), self.touched.get());
+            let (timeout, total, latest) = (self.timeout.get(), self.total.get(), self.last_touch());
             // Timers are believed over the wall clock, which can be set back.
             elapsed = (elapsed + step).max(now() - self.started);
             idle_left = match core::mem::replace(&mut touched, latest) {

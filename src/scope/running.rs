@@ -53,7 +53,10 @@ impl Job {
             }
             self.check()?;
             match work.as_mut().poll(context) {
-                Poll::Pending => expired.as_mut().poll(context).map(Err),
+                Poll::Pending => {
+                    self.clock.last_touch();
+                    expired.as_mut().poll(context).map(Err)
+                }
                 ready => ready,
             }
         })

@@ -61,36 +61,30 @@ impl Parser {
                 input.split_off_first();
                 continue;
             }
-            let ends_line = matches!(byte, b'\r' | b'\n');
-            match self.field {
-                None if ends_line && self.held.is_empty() => {
+            let length = match self.field {
+                None => input.iter().position(|byte| matches!(byte, b':' | b'\r' | b'\n')),
+                Some(_) => memchr::memchr2(b'\r', b'\n', input),
+            };
+            let bytes = input.split_off(..length.unwrap_or(input.len()))?;
+            match (self.field, input.first()) {
+                (Some(Field::Data), _) if !bytes.is_empty() => return Some(Piece::Data(bytes)),
+                (Some(Field::Ignored), None) => {}
+                (_, None) => hold(&mut self.held, bytes),
+                (Some(field), _) => {
+                    self.end_value(field, bytes);
+                    self.end_line(input);
+                }
+                (None, Some(b'\r' | b'\n')) if bytes.is_empty() && self.held.is_empty() => {
                     self.end_line(input);
                     return Some(Piece::End(self.end_event()));
                 }
-                None if ends_line || byte == b':' => {
-                    if !ends_line {
-                        input.split_off_first();
-                        self.optional = Some(b' ');
+                (None, Some(_)) => {
+                    let field = self.end_name(bytes);
+                    if let [b':', value @ ..] = input {
+                        (*input, self.optional) = (value, Some(b' '));
                     }
-                    if self.end_name() == Field::Data && replace(&mut self.has_data, true) {
+                    if field == Field::Data && replace(&mut self.has_data, true) {
                         return Some(Piece::Data(b"\n"));
-                    }
-                }
-                None => {
-                    let length = input.iter().take_while(|byte| !matches!(byte, b':' | b'\r' | b'\n')).count();
-                    self.hold(input.split_off(..length)?);
-                }
-                Some(field) if ends_line => {
-                    self.end_value(field);
-                    self.end_line(input);
-                }
-                Some(field) => {
-                    let length = memchr::memchr2(b'\r', b'\n', input).unwrap_or(input.len());
-                    let value = input.split_off(..length)?;
-                    match field {
-                        Field::Data => return Some(Piece::Data(value)),
-                        Field::Ignored => {}
-                        _ => self.hold(value),
                     }
                 }
             }
@@ -113,14 +107,14 @@ impl Parser {
         self.event_type
     }
 
-    fn hold(&mut self, bytes: &[u8]) {
-        let room = (MAX_FIELD_BYTES + 1).saturating_sub(self.held.len());
-        self.held.extend_from_slice(bytes.get(..room).unwrap_or(bytes));
-    }
-
-    fn end_name(&mut self) -> Field {
-        let unmarked = self.held.strip_prefix("\u{feff}".as_bytes()).filter(|_| !self.past_first_line);
-        let field = match unmarked.unwrap_or(&self.held) {
+    /// `last` is the end of the name.
+    fn end_name(&mut self, last: &[u8]) -> Field {
+        let name = whole(&mut self.held, last);
+        let name = match name {
+            [0xEF, 0xBB, 0xBF, unmarked @ ..] if !self.past_first_line => unmarked,
+            _ => name,
+        };
+        let field = match name {
             b"data" => Field::Data,
             b"event" => Field::Event,
             b"id" => Field::Id,
@@ -131,13 +125,14 @@ impl Parser {
         *self.field.insert(field)
     }
 
-    fn end_value(&mut self, field: Field) {
-        match (field, self.held.as_slice()) {
+    /// `last` is the end of the value.
+    fn end_value(&mut self, field: Field, last: &[u8]) {
+        match (field, whole(&mut self.held, last)) {
             (Field::Event, b"" | b"message") => self.event_type = EventType::Message,
             (Field::Event, b"endpoint") => self.event_type = EventType::Endpoint,
             (Field::Event, _) => self.event_type = EventType::Other,
             (Field::Id, id) if id.len() > MAX_FIELD_BYTES => self.pending_id = Some(Vec::new()),
-            (Field::Id, id) if id.iter().all(|byte| *byte > 0) => self.pending_id = Some(take(&mut self.held)),
+            (Field::Id, id) if id.iter().all(|byte| *byte > 0) => self.pending_id = Some(id.to_vec()),
             (Field::Retry, digits) => self.retry_ms = decimal(digits).or(self.retry_ms),
             _ => {}
         }
@@ -157,4 +152,19 @@ impl Parser {
         self.has_data = false;
         take(&mut self.event_type)
     }
+}
+
+/// Keeps one byte more than the limit, which shows that it was passed.
+fn hold(held: &mut Vec<u8>, bytes: &[u8]) {
+    let room = (MAX_FIELD_BYTES + 1).saturating_sub(held.len());
+    held.extend_from_slice(bytes.get(..room).unwrap_or(bytes));
+}
+
+/// A name or value that ends in `last`. Most lie within one chunk, and are not copied.
+fn whole<'a>(held: &'a mut Vec<u8>, last: &'a [u8]) -> &'a [u8] {
+    if held.is_empty() && last.len() <= MAX_FIELD_BYTES {
+        return last;
+    }
+    hold(held, last);
+    held
 }

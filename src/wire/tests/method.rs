@@ -23,7 +23,7 @@ fn each_method_has_its_traits() {
         ("example/list", (false, false, false, None)),
         ("Tools/List", (false, false, false, None)),
     ] {
-        let Method { safe, modern_only, takes_input, named_by } = Method::named(name);
+        let Method { safe, modern_only, takes_input, named_by, .. } = Method::named(name);
         assert_eq!((safe, modern_only, takes_input, named_by), expected, "{name}");
     }
 }
@@ -34,5 +34,13 @@ fn a_list_is_made_stale_by_its_own_family() {
         let (family, _) = list.method.split_once('/').unwrap();
         assert_eq!(list.changed, format!("notifications/{family}/list_changed"));
         assert_eq!(list.filter, format!("{family}ListChanged"));
+    }
+}
+
+#[test]
+fn a_name_that_could_need_an_escape_is_not_plain_text() {
+    assert!(Method::named("tools/call").is_plain_text);
+    for name in ["a\"b", "a\\b", "a b", "a\nb", "é", "=?base64?a?="] {
+        assert!(!Method::named(name).is_plain_text, "{name}");
     }
 }
