@@ -11,17 +11,17 @@ import { Slots } from "./slots.js";
 
 type Action = () => void;
 
-interface Task {
+interface Future {
   /** Zero once the future is gone. */
   pointer: number;
-  /** In `tasks`. */
+  /** In `futures`. */
   place: number;
   promise: Promise<unknown>;
   resolve(value: unknown): void;
   reject(failure: unknown): void;
   /** How many promises it has waited for, which numbers them. */
   waits: number;
-  /** When its deadline timer is due. A task that is still here long after has lost its request. */
+  /** When its deadline timer is due. A future that is still here long after has lost its request. */
   lease: number;
   /** A sweep has found it overdue. */
   suspect: boolean;
@@ -29,21 +29,21 @@ interface Task {
   owed?: Action[];
 }
 
-/** After this many promises a task's numbers begin again, but for the first: a job waits for its stop signal throughout. */
+/** After this many promises a future's numbers begin again, but for the first: a job waits for its stop signal throughout. */
 const MAX_WAITS = 1e9;
 const SWEEP_INTERVAL_MS = 1000;
-/** For a task that has yet to set its deadline timer. */
+/** For a future that has yet to set its deadline timer. */
 const FIRST_LEASE_MS = 60_000;
-/** Elsewhere an overdue task means a machine that has slept, and it is about to run. */
+/** Elsewhere an overdue future means a machine that has slept, and it is about to run. */
 const DROPS_REQUESTS = "WebSocketPair" in globalThis;
 
-let tasks = new Slots<Task>();
+let futures = new Slots<Future>();
 /** What live guards will do when they drop: abort a fetch, clear a timer. */
 let held = new Slots<Action>();
 const resolved = Promise.resolve();
-/** The task being polled. Rust calls the imports that use it at no other time. */
-let current: Task;
-let reclaiming: Task | undefined;
+/** The future being polled. Rust calls the imports that use it at no other time. */
+let current: Future;
+let reclaiming: Future | undefined;
 let loaded = false;
 /** Callbacks can call back in, and the instance is replaced only when none of its frames is on the stack. */
 let depth = 0;
@@ -83,27 +83,27 @@ function noteEmptyStack() {
   if (trap) recover(trap);
 }
 
-function forget(task: Task) {
-  tasks.remove(task.place);
-  task.pointer = 0;
+function forget(future: Future) {
+  futures.remove(future.place);
+  future.pointer = 0;
 }
 
 /** Clients and scopes are plain objects on this side, so they work on with a new instance. */
 function recover(failure: ErrorFields) {
-  const [lost, actions] = [tasks.all(), held.all()];
-  [tasks, held] = [new Slots(), new Slots()];
+  const [lost, actions] = [futures.all(), held.all()];
+  [futures, held] = [new Slots(), new Slots()];
   trap = undefined;
   if (loaded) __wbg_reset_state();
-  for (const task of lost) {
-    task.pointer = 0;
-    fail(task, failure);
+  for (const future of lost) {
+    future.pointer = 0;
+    fail(future, failure);
   }
   for (const action of actions) action();
 }
 
-function fail(task: Task, failure: unknown) {
-  handled(task.promise);
-  task.reject(failure);
+function fail(future: Future, failure: unknown) {
+  handled(future.promise);
+  future.reject(failure);
 }
 
 /** Calls an export, and throws its failure or a trap as an `McpError`. */
@@ -122,51 +122,51 @@ export function sweep() {
   const now = Date.now();
   if (Math.abs(now - lastSweep) < SWEEP_INTERVAL_MS) return;
   lastSweep = now;
-  for (const task of tasks.all()) {
+  for (const future of futures.all()) {
     // Twice in a row: a timer that is merely late gets a second to fire.
-    if (task.pointer && task.suspect && task.lease < now) reclaim(task);
-    task.suspect = task.lease < now;
+    if (future.pointer && future.suspect && future.lease < now) reclaim(future);
+    future.suspect = future.lease < now;
   }
 }
 
 /** Its promise is left alone, since settling it would run a dead request's code in this one. */
-function reclaim(task: Task) {
-  const { pointer } = task;
-  forget(task);
-  task.owed = [];
-  reclaiming = task;
+function reclaim(future: Future) {
+  const { pointer } = future;
+  forget(future);
+  future.owed = [];
+  reclaiming = future;
   guarded(() => discard(pointer));
   reclaiming = undefined;
 }
 
-function run(task: Task, wait: number, fulfilled: boolean, value?: unknown) {
+function run(future: Future, wait: number, fulfilled: boolean, value?: unknown) {
   noteEmptyStack();
-  if (task.pointer) {
-    current = task;
-    task.suspect = false;
-    guarded(() => poll(task.pointer, wait, fulfilled, value));
+  if (future.pointer) {
+    current = future;
+    future.suspect = false;
+    guarded(() => poll(future.pointer, wait, fulfilled, value));
     // Or its result would be kept alive.
     current = undefined as never;
-  } else if (task.owed) {
+  } else if (future.owed) {
     // Its request was alive after all.
-    for (const action of task.owed.splice(0)) action();
-    fail(task, { kind: "timeout", reason: "the call's timers did not run in time", retryable: true });
+    for (const action of future.owed.splice(0)) action();
+    fail(future, { kind: "timeout", reason: "the call's timers did not run in time", retryable: true });
   }
 }
 
-// The imports of src/bindings.rs and src/host/task/driven.rs.
+// The imports of src/bindings.rs and src/host/executor/driven.rs.
 
 export function failExport(failure: ErrorFields) {
   failed = failure;
 }
 
 export function drive(pointer: number): Promise<unknown> {
-  let resolve!: Task["resolve"], reject!: Task["reject"];
+  let resolve!: Future["resolve"], reject!: Future["reject"];
   const promise = new Promise((onValue, onFailure) => ((resolve = onValue), (reject = onFailure)));
   const lease = lastSweep + FIRST_LEASE_MS;
-  const task: Task = { pointer, place: 0, promise, resolve, reject, waits: 0, lease, suspect: false };
-  task.place = tasks.add(task);
-  void resolved.then(() => run(task, 0, true));
+  const future: Future = { pointer, place: 0, promise, resolve, reject, waits: 0, lease, suspect: false };
+  future.place = futures.add(future);
+  void resolved.then(() => run(future, 0, true));
   return promise;
 }
 
@@ -177,21 +177,21 @@ export function finish(fulfilled: number, value: unknown) {
 }
 
 export function watch(promise: unknown): number {
-  const task = current;
-  const wait = (task.waits = task.waits < MAX_WAITS ? task.waits + 1 : 2);
+  const future = current;
+  const wait = (future.waits = future.waits < MAX_WAITS ? future.waits + 1 : 2);
   Promise.resolve(promise).then(
-    (value) => run(task, wait, true, value),
-    (thrown) => run(task, wait, false, thrown),
+    (value) => run(future, wait, true, value),
+    (thrown) => run(future, wait, false, thrown),
   );
   return wait;
 }
 
 export function setTimer(ms: number): number {
-  const task = current;
+  const future = current;
   try {
     let isSet = true;
     // Not at once: a test's fake clock may fire it while the wasm is on the stack.
-    const timer = setTimeout(() => resolved.then(() => isSet && run(task, ~place, true)), ms);
+    const timer = setTimeout(() => resolved.then(() => isSet && run(future, ~place, true)), ms);
     const place: number = hold(() => ((isSet = false), clearTimeout(timer)));
     return place;
   } catch {

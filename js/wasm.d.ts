@@ -46,8 +46,8 @@ declare module "mayfly:wasm" {
     name: unknown,
     justListed: boolean,
   ): { server: Server; tool?: string };
-  export function poll(task: number, wait: number, fulfilled: boolean, value: unknown): void;
-  export function discard(task: number): void;
+  export function poll(future: number, wait: number, fulfilled: boolean, value: unknown): void;
+  export function discard(future: number): void;
   export function initSync(options: { module: WebAssembly.Module }): void;
   export function __wbg_reset_state(): void;
 }

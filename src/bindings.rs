@@ -88,16 +88,16 @@ pub fn route(hub: JsValue, name: JsValue, just_listed: bool) -> JsValue {
 /// # Safety
 /// See `driven::poll`.
 #[wasm_bindgen]
-pub unsafe fn poll(task: *mut Work, wait: i32, fulfilled: bool, value: JsValue) {
+pub unsafe fn poll(future: *mut Work, wait: i32, fulfilled: bool, value: JsValue) {
     let outcome = if fulfilled { Ok(Js::of(value)) } else { Err(Js::of(value)) };
     // SAFETY: js/driver.ts keeps that contract.
-    unsafe { driven::poll(task, wait, outcome) }
+    unsafe { driven::poll(future, wait, outcome) }
 }
 
 /// # Safety
 /// See `driven::discard`.
 #[wasm_bindgen]
-pub unsafe fn discard(task: *mut Work) {
+pub unsafe fn discard(future: *mut Work) {
     // SAFETY: js/driver.ts keeps that contract.
-    unsafe { driven::discard(task) }
+    unsafe { driven::discard(future) }
 }

@@ -5,12 +5,12 @@ mod record;
 
 mod body;
 mod buffer;
+mod executor;
 mod imports;
 mod js;
 mod keys;
 mod marker;
 mod members;
-mod task;
 mod text;
 mod time;
 mod value;
@@ -18,16 +18,16 @@ mod word;
 
 pub use body::{Abort, Body};
 pub use buffer::TextBuffer;
+pub use executor::{Deferred, Settled, Undo, awaited, extend_lease, spawn};
 pub use js::{Js, NONE};
 pub use keys::Keys;
 pub use marker::RequestMarker;
 pub use members::Items;
 pub use record::{Rare, Record, Slot};
-pub use task::{Deferred, Settled, Undo, awaited, extend_lease, spawn};
 pub use time::{now, random, sleep, within};
 pub use word::{SingleThreaded, word};
 
 #[cfg(feature = "api")]
-pub use task::later;
+pub use executor::later;
 #[cfg(not(feature = "api"))]
-pub use task::{Work, driven};
+pub use executor::{Work, driven};

@@ -1,6 +1,6 @@
 //! The clock, timers and jitter.
 
-use super::{NONE, Settled, Undo, task::set_timer};
+use super::{NONE, Settled, Undo, executor::set_timer};
 use core::{
     future::poll_fn,
     pin::Pin,

@@ -7,6 +7,7 @@ mod call;
 mod changes;
 mod close;
 mod converse;
+mod encode;
 mod handle;
 mod handlers;
 mod handshake;

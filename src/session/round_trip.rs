@@ -1,6 +1,6 @@
 //! One request and its response, in a known revision, with no second try.
 
-use super::{backoff::backoff, inbound, inbox::OpenInbox, request::Request, stream};
+use super::{backoff::backoff, encode::encode, inbound, inbox::OpenInbox, request::Request, stream};
 use crate::{
     error::{Failure, Kind},
     host::{Js, sleep, within, word},
@@ -23,7 +23,7 @@ pub async fn round_trip(job: &Job, link: Option<&Link>, request: &Request) -> Ou
     let id = job.scope.next_id();
     job.history.link.set(link.cloned());
     job.history.request_id.set(id.clone());
-    let outgoing = request.outgoing(job, link, &id);
+    let outgoing = encode(job, link, request, &id);
     let inbox = link.and_then(|link| OpenInbox::open(job, link, &id));
     let mut direct = pin!(post(job, link, &outgoing));
     let mut relayed = pin!(relay(job, link, inbox.as_ref()));

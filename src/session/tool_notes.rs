@@ -1,6 +1,6 @@
 //! What a tool list says about how to call each tool.
 
-use super::request::{Request, header_value};
+use super::{encode::header_value, request::Request};
 use crate::{
     error::{Kind, Result},
     host::{Js, NONE, Rare, word},

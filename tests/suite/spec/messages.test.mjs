@@ -218,3 +218,18 @@ test("a result that an HTTP+SSE server puts in its reply to the POST is not lost
   );
   assertRan(await olderClient(fetch, { protocol: "2024-11-05", transport: "sse" }).session(callEcho));
 });
+
+test("each scope of one client declares its own handlers, log level and provider's extensions", async () => {
+  const fetch = memoryFetch(inTurn({ content: RAN }));
+  const client = modernClient(fetch);
+  const auth = { token: () => "t", extensions: { "vendor/sign-in": {} } };
+  const { onLog, onRoots } = HANDLERS;
+  for (const options of [{}, { auth }, { onRoots }, { onLog, logLevel: "error" }, { onLog }, {}])
+    await client.session(callEcho, options);
+  const declared = fetch.requests.map(({ message }) => {
+    const { [`${KEY}clientCapabilities`]: capabilities, [`${KEY}logLevel`]: level } = message.params._meta;
+    return ["vendor/sign-in" in capabilities.extensions, "roots" in capabilities, level].join();
+  });
+  const plain = "false,false,";
+  assert.deepEqual(declared, [plain, "true,false,", "false,true,", `${plain}error`, `${plain}info`, plain]);
+});

@@ -15,19 +15,19 @@ use wasm_bindgen::prelude::*;
 // Flags are bytes and numbers are signed, which need no shim.
 #[wasm_bindgen(raw_module = "mayfly:driver")]
 extern "C" {
-    fn drive(task: *mut Work) -> JsValue;
+    fn drive(future: *mut Work) -> JsValue;
     fn finish(fulfilled: u8, value: &JsValue);
     fn watch(promise: &JsValue) -> i32;
     #[wasm_bindgen(js_name = setTimer)]
     fn host_timer(ms: f64) -> i32;
     fn hold(action: &JsValue) -> i32;
     fn release(place: i32, run: u8);
-    /// Tells the driver that the current task will run again within `ms`, if its request is still alive.
+    /// Tells the driver that the current future will run again within `ms`, if its request is still alive.
     #[wasm_bindgen(js_name = extendLease)]
     pub fn extend_lease(ms: f64);
 }
 
-/// Why the current task is being polled.
+/// Why the current future is being polled.
 struct Wake {
     wait: Cell<i32>,
     outcome: Cell<Option<Result<Js, Js>>>,
@@ -35,12 +35,12 @@ struct Wake {
 
 static WAKE: SingleThreaded<Wake> = SingleThreaded(Wake { wait: Cell::new(0), outcome: Cell::new(None) });
 
-/// The outcome of a promise, or a plain value. It wakes the task that made it.
+/// The outcome of a promise, or a plain value. It wakes the future that made it.
 ///
-/// The outcome is offered for one poll only. So a task must poll this each time that it runs, and never put it aside
+/// The outcome is offered for one poll only. So a future must poll this each time that it runs, and never put it aside
 /// to wait for something else. In return, a poll that finds nothing costs no call to the host.
 pub struct Settled {
-    /// The number of a promise within its task, or for a timer the complement of its place.
+    /// The number of a promise within its future, or for a timer the complement of its place.
     wait: i32,
 }
 
@@ -86,19 +86,19 @@ pub fn spawn(work: Work) -> Js {
     Js::of(drive(Box::into_raw(Box::new(work))))
 }
 
-/// Polls `task`, because its `wait` has ended with `outcome`.
+/// Polls `future`, because its `wait` has ended with `outcome`.
 ///
 /// # Safety
-/// `task` came from `spawn`, is not being polled, and has neither finished nor been discarded.
-pub unsafe fn poll(task: *mut Work, wait: i32, outcome: Result<Js, Js>) {
+/// `future` came from `spawn`, is not being polled, and has neither finished nor been discarded.
+pub unsafe fn poll(future: *mut Work, wait: i32, outcome: Result<Js, Js>) {
     WAKE.0.wait.set(wait);
     WAKE.0.outcome.set(Some(outcome));
     // SAFETY: as the caller promises.
-    let polled = unsafe { &mut *task }.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+    let polled = unsafe { &mut *future }.as_mut().poll(&mut Context::from_waker(Waker::noop()));
     WAKE.0.outcome.set(None);
     if let Poll::Ready(outcome) = polled {
-        // SAFETY: `finish` tells the driver not to use `task` again.
-        unsafe { discard(task) };
+        // SAFETY: `finish` tells the driver not to use `future` again.
+        unsafe { discard(future) };
         let (Ok(value) | Err(value)) = &outcome;
         finish(outcome.is_ok().into(), value);
     }
@@ -106,7 +106,7 @@ pub unsafe fn poll(task: *mut Work, wait: i32, outcome: Result<Js, Js>) {
 
 /// # Safety
 /// As for `poll`.
-pub unsafe fn discard(task: *mut Work) {
+pub unsafe fn discard(future: *mut Work) {
     // SAFETY: as the caller promises.
-    drop(unsafe { Box::from_raw(task) });
+    drop(unsafe { Box::from_raw(future) });
 }

@@ -7,14 +7,14 @@ use core::pin::Pin;
 #[cfg(not(feature = "api"))]
 pub mod driven;
 #[cfg(not(feature = "api"))]
-use driven as executor;
+use driven as chosen;
 
 #[cfg(feature = "api")]
 mod queued;
 #[cfg(feature = "api")]
-use queued as executor;
+use queued as chosen;
 
-pub use executor::{Settled, extend_lease, spawn};
+pub use chosen::{Settled, extend_lease, spawn};
 
 /// What `spawn` runs: it resolves or rejects a promise.
 pub type Work = Pin<Box<dyn Future<Output = Result<Js, Js>>>>;
@@ -52,13 +52,13 @@ pub fn later(receiver: &Js, method: &'static str, argument: &Js) -> Js {
 
 /// A host call that is made when this guard drops.
 pub struct Undo {
-    action: executor::Held,
+    action: chosen::Held,
     armed: bool,
 }
 
 impl Undo {
     pub fn new(receiver: &Js, method: &'static str, argument: &Js) -> Self {
-        Self { action: executor::Held::new(later(receiver, method, argument)), armed: true }
+        Self { action: chosen::Held::new(later(receiver, method, argument)), armed: true }
     }
 
     pub fn disarm(&mut self) {
@@ -74,6 +74,6 @@ impl Drop for Undo {
 
 /// What a timer settles, and the guard that clears it.
 pub(super) fn set_timer(ms: f64) -> (Settled, Undo) {
-    let (fired, action) = executor::set_timer(ms);
+    let (fired, action) = chosen::set_timer(ms);
     (fired, Undo { action, armed: true })
 }
