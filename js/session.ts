@@ -21,10 +21,12 @@ function stop(call: () => void) {
 }
 
 export function createSession(scope: wasm.Scope, server: string, scopeSignal?: AbortSignal): Session {
+  const where = { server };
+
   /** `read` gives the params, and may throw a usage error. */
   function start(name: string, read: () => unknown, options: unknown): Started {
     try {
-      const checked = check(options, CALL, { server });
+      const checked = check(options, CALL, where);
       const params = read();
       sweep();
       const ticket = enter(() => wasm.start(scope, name, params, checked));
@@ -42,13 +44,13 @@ export function createSession(scope: wasm.Scope, server: string, scopeSignal?: A
       );
       return { ticket, promise, leave: () => stop(() => wasm.leave(ticket)) };
     } catch (thrown) {
-      const error = thrown instanceof McpError ? thrown : usage("the arguments cannot be read", { server });
+      const error = thrown instanceof McpError ? thrown : usage("the arguments cannot be read", where);
       return { promise: handled(Promise.reject(error)), leave: ignore };
     }
   }
 
   const object = (value: unknown, what: string) => {
-    if (!isObject(value)) throw usage(`${what} must be an object`, { server });
+    if (!isObject(value)) throw usage(`${what} must be an object`, where);
     return value;
   };
   const call = (name: string, read: () => unknown, options: unknown) =>
@@ -93,13 +95,13 @@ export function createSession(scope: wasm.Scope, server: string, scopeSignal?: A
       call("answer", () => ({ pending, responses: object(responses, "responses") }), options),
     request(method, params = {}, options) {
       const read = () => {
-        if (typeof method !== "string" || !method) throw usage("method must be a name", { server });
+        if (typeof method !== "string" || !method) throw usage("method must be a name", where);
         return { method, params: object(params, "params") };
       };
       return call("request", read, options);
     },
     listen: (filter, options) =>
-      subscribe(start("listen", () => check(filter ?? null, FILTER, { server }, "filter."), options)),
+      subscribe(start("listen", () => check(filter ?? null, FILTER, where, "filter."), options)),
     detach: () => handled(detach()),
     close,
     [ASYNC_DISPOSE]: close,

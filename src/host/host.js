@@ -28,7 +28,7 @@ export function put(object, key, value) {
 }
 
 /** Leaves off absent arguments, which a callee such as `push` would count. */
-export function apply(callee, receiver, a, b) {
+function call(callee, receiver, a, b) {
   return b !== undefined
     ? callee.call(receiver, a, b)
     : a !== undefined
@@ -36,12 +36,28 @@ export function apply(callee, receiver, a, b) {
       : callee.call(receiver);
 }
 
-export const invoke = (receiver, name, a, b) => apply(receiver[name], receiver, a, b);
+let hasThrown = false;
+
+/** Whether the latest `apply` returned what was thrown. This is cheaper than the `catch` of wasm-bindgen. */
+export const threw = () => hasThrown;
+
+export function apply(callee, receiver, a, b) {
+  try {
+    const value = call(callee, receiver, a, b);
+    hasThrown = false;
+    return value;
+  } catch (thrown) {
+    hasThrown = true;
+    return thrown;
+  }
+}
+
+export const invoke = (receiver, name, a, b) => apply(get(receiver, name), receiver, a, b);
 
 /** For calls whose failure changes nothing: neither a throw nor a rejection gets out. */
 export function attempt(receiver, name, a, b) {
   try {
-    const outcome = invoke(receiver, name, a, b);
+    const outcome = call(receiver[name], receiver, a, b);
     if (outcome instanceof Promise) outcome.catch(() => {});
     return outcome;
   } catch {
@@ -121,7 +137,7 @@ export function keysAround(object, key) {
 }
 
 export const merged = (a, b) => ({ ...a, ...b });
-export const spread = (object) => ({ ...object });
+export const spread = (object) => apply(merged, undefined, object);
 
 function isArray(value) {
   try {

@@ -30,18 +30,16 @@ from_host_js! {
     pub fn global(name: &JsValue) -> JsValue;
     pub fn parse(text: &JsValue) -> JsValue;
     pub fn put(object: &JsValue, key: &JsValue, value: &JsValue);
-    #[wasm_bindgen(catch)]
-    pub fn apply(callee: &JsValue, receiver: &JsValue, a: &JsValue, b: &JsValue) -> Result<JsValue, JsValue>;
-    #[wasm_bindgen(catch)]
-    pub fn invoke(receiver: &JsValue, name: &JsValue, a: &JsValue, b: &JsValue) -> Result<JsValue, JsValue>;
+    pub fn threw() -> bool;
+    pub fn apply(callee: &JsValue, receiver: &JsValue, a: &JsValue, b: &JsValue) -> JsValue;
+    pub fn invoke(receiver: &JsValue, name: &JsValue, a: &JsValue, b: &JsValue) -> JsValue;
     pub fn attempt(receiver: &JsValue, name: &JsValue, a: &JsValue, b: &JsValue) -> JsValue;
     pub fn later(receiver: &JsValue, name: &JsValue, a: &JsValue) -> JsValue;
     #[wasm_bindgen(js_name = requestInit)]
     pub fn request_init(method: &JsValue, headers: &JsValue, body: &JsValue, signal: &JsValue) -> JsValue;
     pub fn present(object: &JsValue, bits: &JsValue) -> i32;
     pub fn construct(name: &JsValue, a: &JsValue) -> JsValue;
-    #[wasm_bindgen(catch)]
-    pub fn spread(object: &JsValue) -> Result<JsValue, JsValue>;
+    pub fn spread(object: &JsValue) -> JsValue;
     #[wasm_bindgen(js_name = requestMarker)]
     pub fn request_marker() -> JsValue;
     pub fn object() -> JsValue;

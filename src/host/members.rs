@@ -1,6 +1,6 @@
 //! Reads and writes the members of host objects and collections.
 
-use super::{Js, imports, value::lift, word};
+use super::{Js, imports, value::applied, word};
 use crate::wire::json::{Json, Text};
 use alloc::string::String;
 
@@ -88,12 +88,16 @@ impl Js {
 
     /// `{ ...self, ...over }`, of plain data.
     pub fn merged(&self, over: &Js) -> Js {
-        Js::of(imports::merged(self, over))
+        if self.is_known_absent() && over.is_known_absent() {
+            Js::object()
+        } else {
+            Js::of(imports::merged(self, over))
+        }
     }
 
     /// `{ ...self }`, of an object whose getters may throw.
     pub fn try_spread(&self) -> Result<Js, Js> {
-        lift(imports::spread(self))
+        applied(imports::spread(self))
     }
 
     pub fn len(&self) -> f64 {

@@ -1,7 +1,6 @@
 //! Host strings, as text, JSON and URLs.
 
-use super::{Js, imports, value::lift, word};
-use wasm_bindgen::JsValue;
+use super::{Js, imports, word};
 
 impl Js {
     /// Joins strings and numbers.
@@ -45,7 +44,7 @@ impl Js {
     }
 
     pub fn try_json(&self) -> Result<Js, Js> {
-        lift(js_sys::JSON::stringify(self).map(JsValue::from))
+        js_sys::JSON::stringify(self).map(|text| Js::of(text.into())).map_err(Js::of)
     }
 
     /// JSON text, or `undefined` for what has none.

@@ -16,8 +16,9 @@ enum Type {
     Function,
 }
 
-pub(super) fn lift(outcome: Result<JsValue, JsValue>) -> Result<Js, Js> {
-    outcome.map(Js::of).map_err(Js::of)
+/// The outcome of `apply` in host.js, or of a function that ends in it.
+pub(super) fn applied(returned: JsValue) -> Result<Js, Js> {
+    if imports::threw() { Err(Js::of(returned)) } else { Ok(Js::of(returned)) }
 }
 
 /// Making values.
@@ -197,11 +198,11 @@ impl Js {
     }
 
     pub fn try_call(&self, method: &'static str, a: &Js, b: &Js) -> Result<Js, Js> {
-        lift(imports::invoke(self, word(method), a, b))
+        applied(imports::invoke(self, word(method), a, b))
     }
 
     /// Calls this function with no receiver.
     pub fn try_apply(&self, a: &Js, b: &Js) -> Result<Js, Js> {
-        lift(imports::apply(self, NONE, a, b))
+        applied(imports::apply(self, NONE, a, b))
     }
 }
