@@ -34,6 +34,15 @@ struct Spilled {
 }
 
 impl Spilled {
+    /// Returns the bytes at the end that are not yet a whole character.
+    fn append<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        let Some((whole, rest)) = bytes.split_at_checked(whole_characters(bytes)) else { return bytes };
+        self.text.set(Some(self.text.take().unwrap_or(word("").clone()).plus(&Js::decode(whole))));
+        self.bytes.update(|held| held + whole.len() as f64);
+        ISOLATE.0.buffered.update(|all| all + whole.len() as f64);
+        rest
+    }
+
     fn take(&self) -> Option<Js> {
         ISOLATE.0.buffered.update(|all| all - self.bytes.take());
         let holder = ISOLATE.0.overdraft.take();
@@ -54,7 +63,8 @@ impl TextBuffer {
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
-        self.tail.extend_from_slice(bytes);
+        let is_spilled_as_it_lies = self.tail.is_empty() && bytes.len() >= SPILL_BYTES;
+        self.tail.extend_from_slice(if is_spilled_as_it_lies { self.spilled.append(bytes) } else { bytes });
     }
 
     /// Empties the buffer. An evicted message comes out empty.
@@ -106,12 +116,7 @@ impl TextBuffer {
             self.tail.shrink_to(SPILL_BYTES);
             return;
         }
-        let Some((whole, rest)) = self.tail.split_at_checked(whole_characters(&self.tail)) else { return };
-        let (spilled, piece, bytes) = (&self.spilled, Js::decode(whole), whole.len() as f64);
-        spilled.text.set(Some(spilled.text.take().unwrap_or(word("").clone()).plus(&piece)));
-        spilled.bytes.update(|held| held + bytes);
-        ISOLATE.0.buffered.update(|all| all + bytes);
-        self.tail = rest.to_vec();
+        self.tail = self.spilled.append(&self.tail).to_vec();
     }
 }
 
