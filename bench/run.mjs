@@ -20,14 +20,14 @@ const USAGE = `Usage: npm run bench -- [options]. The first three take lists wit
 ${Object.entries(CHOICES)
   .map(([option, names]) => `  --${option.padEnd(8)} ${names.join(" ")}`)
   .join("\n")}
-  --rounds   samples for each median (default 9)
+  --rounds   samples for each median (default 15)
   --profile  a directory for a CPU profile of each client in Node`;
 
 function readSettings() {
   try {
     const names = [...Object.keys(CHOICES), "rounds", "profile"];
     const { values } = parseArgs({ options: Object.fromEntries(names.map((name) => [name, { type: "string" }])) });
-    const settings = { rounds: Number(values.rounds ?? 9), profile: values.profile };
+    const settings = { rounds: Number(values.rounds ?? 15), profile: values.profile };
     if (!(settings.rounds >= 1)) throw new Error("--rounds must be at least 1");
     for (const [option, choices] of Object.entries(CHOICES)) {
       settings[option] = (values[option]?.split(",") ?? choices).flatMap((name) => PARTS[name] ?? name);

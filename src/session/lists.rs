@@ -18,7 +18,7 @@ use crate::{
 
 pub async fn cached(job: &Job, list: &'static List, request: &Request) -> Result<Option<Js>> {
     let found = cache::find(job, request, list.items).await?;
-    Ok(found.inspect(|result| learn(job, list, result, tool_notes::is_noteworthy(job, result))))
+    Ok(found.inspect(|result| learn(job, list, result, tool_notes::is_noteworthy(job))))
 }
 
 pub async fn list(job: &Job, list: &'static List, request: &Request, use_cache: bool) -> Outcome {
@@ -87,7 +87,7 @@ impl Pages {
             return Err(LIST_BYTES.passed(job, "the list is too large"));
         }
         self.freshness.include(job, &page);
-        self.noteworthy |= self.list.method == TOOLS.method && tool_notes::is_noteworthy(job, &page);
+        self.noteworthy |= self.list.method == TOOLS.method && tool_notes::is_noteworthy(job);
         if self.first.is_absent() {
             page.take("nextCursor");
             self.first = page;

@@ -8,11 +8,10 @@ use crate::{
     wire::mirror::{ANNOTATION, mirrors},
 };
 
-/// What calls for notes on a modern server: the annotation, or the same spelled with escapes. Each pattern follows a
-/// short sign with a rare first character, which the host finds several times faster.
-static MODERN_SIGNS: &[(&str, &str)] = &[("-mcp-h", ANNOTATION), ("\\u00", r"\\u00(2d|[67])")];
-/// On an older one: a tool that must run as a task.
-static OLDER_SIGNS: &[(&str, &str)] = &[("Suppor", r#"taskSupport"\s*:\s*"req"#)];
+/// What calls for notes: the annotation, the same spelled with escapes, and a tool that must run as a task.
+/// Each pattern follows a short sign with a rare first character, which the host finds several times faster.
+static SIGNS: [(&str, &str); 3] =
+    [("-mcp-h", ANNOTATION), ("\\u00", r"\\u00(2d|[67])"), ("Suppor", r#"taskSupport"\s*:\s*"req"#)];
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 record! {
@@ -27,14 +26,12 @@ record! {
     }
 }
 
-fn is_modern(job: &Job, result: &Js) -> bool {
-    result.has("resultType") || (job.link().is_none() && job.client.era() == Era::Modern)
-}
-
-/// Whether the job's latest reply, which held `page`, calls for `learn` to look at its tools. Most need no look at all.
-pub fn is_noteworthy(job: &Job, page: &Js) -> bool {
-    let (text, signs) = (job.history.reply_text.get(), if is_modern(job, page) { MODERN_SIGNS } else { OLDER_SIGNS });
-    signs.iter().any(|(sign, pattern)| text.includes(word(sign)) && text.matches(pattern))
+/// Whether the job's latest reply calls for `learn` to look at its tools. Most lists need no look at all.
+pub fn is_noteworthy(job: &Job) -> bool {
+    // The last sign means nothing to a modern server.
+    let is_modern = job.link().is_none() && job.client.era() == Era::Modern;
+    let (text, count) = (job.history.reply_text.get(), SIGNS.len() - usize::from(is_modern));
+    SIGNS.iter().take(count).any(|(sign, pattern)| text.includes(word(sign)) && text.matches(pattern))
 }
 
 /// Takes notes on a whole list, and moves the tools that a modern client must not offer into `dropped`.
@@ -48,7 +45,7 @@ pub fn learn(job: &Job, result: &Js, noteworthy: bool) {
     if !noteworthy && !validates {
         return;
     }
-    let has_mirrors = noteworthy && is_modern(job, result);
+    let has_mirrors = noteworthy && (result.has("resultType") || job.client.era() == Era::Modern);
     let (tools, unfit, dropped) = (result.get("tools"), Js::set_of(NONE), Js::array());
     for tool in tools.items() {
         let (name, notes) = (tool.get("name"), Notes(Js::object()));
