@@ -25,6 +25,10 @@ import { Reply } from "./fault-reply.mjs";
 const JSON_TYPE = "application/json";
 const SSE_TYPE = "text/event-stream";
 
+/** A client may not yet know that its pooled connection to a closed server is dead, so that port is passed over. */
+const recentPorts = [];
+const MAX_RECENT_PORTS = 500;
+
 export class Stage {
   #server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => void this.#serve(request, response));
   #sockets = new Map();
@@ -34,7 +38,7 @@ export class Stage {
   #open = new Set();
   #awaited = new Map();
   #latest;
-  #port = 0;
+  #port;
 
   /**
    * Beside `rules` and McpModel's options: `sse` replies with event streams, `stream` offers the GET stream,
@@ -60,8 +64,10 @@ export class Stage {
   }
 
   async listen() {
-    await once(this.#server.listen({ port: this.#port, host: "127.0.0.1", backlog: 4096 }), "listening");
+    await once(this.#server.listen({ port: 0, host: "127.0.0.1", backlog: 4096 }), "listening");
     this.#port = this.#server.address().port;
+    if (recentPorts.includes(this.#port)) return this.close().then(() => this.listen());
+    if (recentPorts.push(this.#port) > MAX_RECENT_PORTS) recentPorts.shift();
   }
 
   async close() {
