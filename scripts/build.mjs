@@ -55,6 +55,7 @@ function buildWasm() {
     "-ocimfs=0",
     "--zero-filled-memory",
     "--low-memory-unused",
+    "-Oz",
     "--flatten",
     "--rereloop",
     "-Oz",

@@ -192,8 +192,8 @@ export function copy(chunk, start, bytes) {
 const patterns = new Map();
 
 export function matches(text, source) {
-  if (!patterns.has(source)) patterns.set(source, new RegExp(source, "i"));
-  return typeof text === "string" && patterns.get(source).test(text);
+  const pattern = patterns.get(source) ?? patterns.set(source, new RegExp(source, "i")).get(source);
+  return typeof text === "string" && pattern.test(text);
 }
 
 export function deferred() {

@@ -110,6 +110,11 @@ impl Js {
         Items { length: array.len() as i32, array, index: 0 }
     }
 
+    /// Only for an array.
+    pub fn item(&self, index: i32) -> Js {
+        Js::of(imports::item(self, index))
+    }
+
     pub fn keys(&self) -> Items {
         Js::of(imports::keys(self)).items()
     }
@@ -141,7 +146,7 @@ impl Iterator for Items {
     fn next(&mut self) -> Option<Js> {
         (self.index < self.length).then(|| {
             self.index += 1;
-            Js::of(imports::item(&self.array, self.index - 1))
+            self.array.item(self.index - 1)
         })
     }
 }

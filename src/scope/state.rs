@@ -3,7 +3,7 @@
 use super::{Client, Credentials, Key, Link, Options, Ticket};
 use crate::{
     error::{Kind, Result},
-    host::{Js, NONE, Rare, RequestMarker},
+    host::{Js, Rare, RequestMarker},
 };
 
 /// How many past tokens and session ids are still kept out of errors.
@@ -14,8 +14,8 @@ record! {
         client: Client,
         /// The client's options under the scope's own.
         options / set_options: Js,
-        /// The set of the tickets of its running jobs. Any that a trap has ended stay in it.
-        tickets / set_tickets: Js,
+        /// The newest of its running jobs, from which the roster leads to the others.
+        latest / set_latest: Option<Ticket>,
         closed / set_closed: bool,
         /// The promise of the clean-up, if there was any to do.
         closing / set_closing: Js,
@@ -52,13 +52,7 @@ impl Scope {
         }
         let scope = Self(inherited.under(options)?.kept_in(Js::record().and("client", client)));
         scope.set_options(&if own.is_absent() { client.options() } else { client.options().merged(own) });
-        scope.set_tickets(&Js::set_of(NONE));
         Ok(scope)
-    }
-
-    /// At least the number of its running jobs.
-    pub fn job_count(&self) -> f64 {
-        self.tickets().number("size", 0.0)
     }
 
     pub fn next_id(&self) -> Js {

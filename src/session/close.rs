@@ -24,12 +24,11 @@ pub fn close(scope: &Scope) -> Js {
     }
     scope.set_closed(true);
     let link = scope.link().filter(|link| link.session_id().is_present());
-    if scope.job_count() > 0.0 {
-        stop_jobs(scope, false);
-    } else if link.is_none() {
+    if link.is_none() && scope.jobs().next().is_none() {
         return Js::none();
     }
-    let has_more_to_say = scope.job_count() > 0.0 && scope.jobs().any(|job| !job.method.is(LINGER));
+    stop_jobs(scope, false);
+    let has_more_to_say = scope.jobs().any(|job| !job.method.is(LINGER));
     let credentials = Credentials::of(link.as_ref().map_or(scope, |link| link));
     let job = Job::new(scope, word("DELETE").clone(), Options::default(), credentials).into_farewell();
     let context = job.settings.get(Key::Ctx);
@@ -69,15 +68,8 @@ fn stop_jobs(scope: &Scope, farewells_too: bool) {
 
 /// A job that ends may start another, to say goodbye.
 async fn others_done(job: &Job) {
-    while job.scope.job_count() > 1.0 {
-        let outcomes = Js::array();
-        job.scope
-            .jobs()
-            .filter(|other| !other.ticket.same(&job.ticket))
-            .for_each(|other| outcomes.push(&other.ticket.outcome()));
-        if outcomes.len() == 0.0 {
-            return;
-        }
-        let _ = Settled::new(&Js::global("Promise").call1("allSettled", &outcomes)).await;
+    // One at a time, newest first, so that each search is short.
+    while let Some(other) = job.scope.jobs().find(|other| !other.ticket.same(&job.ticket)) {
+        let _ = Settled::new(&other.ticket.outcome()).await;
     }
 }

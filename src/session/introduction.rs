@@ -12,9 +12,9 @@ pub fn modern_meta(job: &Job) -> Js {
     let is_common = !settings.has(Key::LogLevel) && !settings.get(Key::Auth).has("extensions");
     let declares =
         [takes_input(job, true), settings.has(Key::OnSample), settings.has(Key::OnRoots), settings.has(Key::OnLog)];
-    let variant = Js::from_number(declares.iter().fold(0, |bits, declared| bits * 2 + u8::from(*declared)).into());
+    let variant = declares.iter().fold(0, |bits, declared| bits * 2 + i32::from(*declared));
     let kept = if is_common { job.client.metas() } else { Js::array() };
-    let known = kept.at(&variant);
+    let known = kept.item(variant);
     if known.is_present() {
         return known;
     }
@@ -24,7 +24,7 @@ pub fn modern_meta(job: &Job) -> Js {
         .and("io.modelcontextprotocol/logLevel", &log_level(job))
         .json()
         .members();
-    kept.put(&variant, &text);
+    kept.put(&Js::from_number(variant.into()), &text);
     text
 }
 

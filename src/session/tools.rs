@@ -10,7 +10,8 @@ use crate::{
 
 /// With `waits` false, a task comes back as `{ task }` and a result as `{ result }`.
 pub async fn call(job: &Job, request: &Request, resumption: Option<&Resumption>, waits: bool) -> Outcome {
-    if request.is_tool_call && job.scope.tools().is_absent() {
+    if request.is_tool_call && (job.settings.has(Key::Validator) || store::exists(job)) && job.scope.tools().is_absent()
+    {
         learn_tools(job).await?;
     }
     let notes = tool_notes::of(job, &request.subject);
@@ -48,7 +49,7 @@ async fn learn_tools(job: &Job) -> Result<()> {
             listing.ticket.clone()
         });
         listing.join().await?;
-    } else if store::exists(job) && job.client.tools().is_absent() {
+    } else if job.client.tools().is_absent() {
         job.client.set_tools(&Js::map());
         lists::cached(job, &TOOLS, &request()).await?;
     }
