@@ -116,6 +116,9 @@ export function enter<T>(call: () => T): T {
   return value as T;
 }
 
+/** For an export that only stops jobs. If it traps, they are rejected anyway. */
+export const enterQuietly = guarded;
+
 /** Workers drops a finished request's pending work without a word. Later activity frees what it left. */
 export function sweep() {
   if (!DROPS_REQUESTS || depth > 0) return;

@@ -3,7 +3,7 @@
 import * as wasm from "mayfly:wasm";
 import type { Session } from "./api.js";
 import { CALL, FILTER, check, usage } from "./check.js";
-import { enter, sweep } from "./driver.js";
+import { enter, enterQuietly, sweep } from "./driver.js";
 import { McpError, toError, type ErrorFields } from "./error.js";
 import { handled, ignore } from "./promises.js";
 import { ASYNC_DISPOSE } from "./scoped.js";
@@ -11,13 +11,10 @@ import { isObject, SERVER_NAME } from "./shape.js";
 import { onAbort } from "./signals.js";
 import { subscribe, type Started } from "./subscription.js";
 
-/** For exports that only stop a job. If one traps, the job is rejected anyway. */
-function stop(call: () => void) {
-  try {
-    enter(call);
-  } catch {
-    // See above.
-  }
+/** Stops the job when `signal` fires. */
+function abortOn(signal: AbortSignal, ticket: wasm.Ticket) {
+  const unwatch = onAbort(signal, (reason) => enterQuietly(() => wasm.abort(ticket, reason)));
+  if (unwatch) ticket.outcome.then(unwatch, unwatch);
 }
 
 export function createSession(scope: wasm.Scope, server: string, scopeSignal?: AbortSignal): Session {
@@ -30,22 +27,17 @@ export function createSession(scope: wasm.Scope, server: string, scopeSignal?: A
       const params = read();
       sweep();
       const ticket = enter(() => wasm.start(scope, name, params, checked));
-      const abort = (reason: unknown) => stop(() => wasm.abort(ticket, reason));
-      const unwatchCall = onAbort(checked?.signal as AbortSignal | undefined, abort);
-      const unwatchScope = scopeSignal === checked?.signal ? undefined : onAbort(scopeSignal, abort);
-      const unwatch = () => (unwatchCall?.(), unwatchScope?.());
-      const promise: Promise<unknown> = ticket.outcome.then(
-        (value) => (unwatch(), value),
-        (failure: ErrorFields) => {
-          unwatch();
-          handled(promise);
-          throw toError({ server, method: ticket.method, mayHaveRun: ticket.mayHaveRun ?? false, ...failure });
-        },
-      );
-      return { ticket, promise, leave: () => stop(() => wasm.leave(ticket)) };
+      const signal = checked?.signal as AbortSignal | undefined;
+      if (signal) abortOn(signal, ticket);
+      if (scopeSignal && scopeSignal !== signal) abortOn(scopeSignal, ticket);
+      const promise: Promise<unknown> = ticket.outcome.then(undefined, (failure: ErrorFields) => {
+        handled(promise);
+        throw toError({ server, method: ticket.method, mayHaveRun: ticket.mayHaveRun ?? false, ...failure });
+      });
+      return { ticket, promise };
     } catch (thrown) {
       const error = thrown instanceof McpError ? thrown : usage("the arguments cannot be read", where);
-      return { promise: handled(Promise.reject(error)), leave: ignore };
+      return { promise: handled(Promise.reject(error)) };
     }
   }
 
@@ -59,14 +51,8 @@ export function createSession(scope: wasm.Scope, server: string, scopeSignal?: A
   const asking = (name: string) => (params: unknown, options: unknown) =>
     call(name, () => object(params, "params"), options);
 
-  function close() {
-    try {
-      // Clean-up never hides the first error.
-      return Promise.resolve(enter(() => wasm.close(scope))?.then(ignore, ignore));
-    } catch {
-      return Promise.resolve();
-    }
-  }
+  // Clean-up never hides the first error.
+  const close = () => Promise.resolve(enterQuietly(() => wasm.close(scope))?.then(ignore, ignore));
 
   async function detach() {
     try {

@@ -1,8 +1,8 @@
 // A `listen` job as an async iterable. Rust fills and bounds the queue; this only takes from it.
 
-import { take, type Ticket } from "mayfly:wasm";
+import { leave, take, type Ticket } from "mayfly:wasm";
 import type { Subscription } from "./api.js";
-import { enter } from "./driver.js";
+import { enter, enterQuietly } from "./driver.js";
 import type { McpError } from "./error.js";
 import { handled, ignore } from "./promises.js";
 import type { Change } from "./protocol.js";
@@ -11,12 +11,11 @@ export interface Started {
   /** Absent if the arguments were refused. */
   ticket?: Ticket;
   promise: Promise<unknown>;
-  leave(): void;
 }
 
 const DONE = { done: true, value: undefined } as const;
 
-export function subscribe({ ticket, promise, leave }: Started): Subscription {
+export function subscribe({ ticket, promise }: Started): Subscription {
   const sleepers: (() => void)[] = [];
   const wake = () => sleepers.splice(0).forEach((resolve) => resolve());
   const event = () => new Promise<void>((resolve) => sleepers.push(resolve));
@@ -52,7 +51,7 @@ export function subscribe({ ticket, promise, leave }: Started): Subscription {
     next: () => handled(next()),
     async return() {
       left = true;
-      leave();
+      if (ticket) enterQuietly(() => leave(ticket));
       await end;
       return DONE;
     },
