@@ -25,6 +25,9 @@ export async function smallCall(mcp) {
   check((await mcp.call(SMALL_CALL)).content[0].text, "5");
 }
 
+/** An argument that is mirrored in a header. */
+export const REGION = { region: { type: "string", "x-mcp-header": "Region" } };
+
 export function toolsOf(count, extraProperties) {
   return Array.from({ length: count }, (_, index) => ({
     name: `search_records_${index}`,

@@ -2,7 +2,7 @@
 // `prepare(create, { scale, delayedUrl })` builds the data, and returns `batch(repeat)`; `repeat(step)` is the timed loop.
 
 import * as data from "./fixtures.mjs";
-import { check, SERVER_URL, smallCall } from "./fixtures.mjs";
+import { check, REGION, SERVER_URL, smallCall } from "./fixtures.mjs";
 import { jsonReply, memoryServer, resultJson } from "./server.mjs";
 
 const MB = 1_000_000;
@@ -110,8 +110,6 @@ export const FIRST_RESULT = {
         repeat(() => create({ url: delayedUrl }).session(smallCall)),
   },
 };
-
-const REGION = { region: { type: "string", "x-mcp-header": "Region" } };
 
 /** Timed at `scale` 1 and 10. Titles give the larger size. */
 export const WIDE = {
