@@ -72,10 +72,12 @@ fn progress(job: &Job, params: &Js) {
 }
 
 fn log(job: &Job, params: &Js) {
+    if !job.settings.has(Key::OnLog) || !params.is_object() {
+        return;
+    }
     let (callback, least, level) = (job.settings.get(Key::OnLog), log_level(job), params.get("level"));
     // Not every server heeds the level. One that we do not know is let through.
-    let is_below = LOG_LEVELS.iter().take_while(|known| !least.is(known)).any(|known| level.is(known));
-    if callback.is_absent() || !params.is_object() || is_below {
+    if LOG_LEVELS.iter().take_while(|known| !least.is(known)).any(|known| level.is(known)) {
         return;
     }
     let context = Js::with("server", &job.server_name());

@@ -90,8 +90,8 @@ impl Notes {
     }
 }
 
-/// Gives a tool call its headers, and says whether it must be a task. For the headers another session's list is a fair guess, since the
-/// server checks them.
+/// Gives a tool call its headers, and says whether it must be a task. For the headers another session's list is
+/// a fair guess, since the server checks them.
 pub fn apply(job: &Job, request: &mut Request) -> Result<()> {
     let own = job.scope.tools();
     let is_listed = own.is_present();
